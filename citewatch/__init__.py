@@ -1,0 +1,1 @@
+"""Audit the citations of an Obsidian vault."""

@@ -1,0 +1,1 @@
+"""Parse and Emit rules for links: text in, text out. Internal."""

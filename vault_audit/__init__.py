@@ -1,0 +1,1 @@
+"""Pages in, findings out. It never writes to a vault. Internal."""

@@ -1,0 +1,1 @@
+"""Is each claim cited, and does the source say it?"""

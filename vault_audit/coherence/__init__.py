@@ -1,0 +1,1 @@
+"""Do these pages contradict each other?"""

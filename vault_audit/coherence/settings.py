@@ -1,0 +1,8 @@
+"""The [coherence] settings."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class CoherenceSettings:
+    pass

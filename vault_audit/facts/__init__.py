@@ -1,0 +1,1 @@
+"""Is each claim true, read cold?"""

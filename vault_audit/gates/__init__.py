@@ -1,0 +1,1 @@
+"""Is the page fit to be marked verified, and how far is it trusted?"""

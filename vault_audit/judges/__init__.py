@@ -1,0 +1,1 @@
+"""Claude, the local model and reviewer programs."""

@@ -1,0 +1,1 @@
+"""A panel of reviewers, run until the score settles."""

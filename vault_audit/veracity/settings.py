@@ -1,0 +1,8 @@
+"""The [veracity] settings."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class VeracitySettings:
+    pass
