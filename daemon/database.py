@@ -20,7 +20,7 @@ def is_corruption(error: BaseException) -> bool:
 class Database:
     """`migrations[n]` takes the file from version n to n + 1; the list is only ever appended to.
 
-    A corrupt file that is `rebuildable` is set aside (see `set_aside`) and begun again. Any other is an error.
+    A corrupt file that is `rebuildable` is set aside and begun again. Any other is an error.
     """
 
     def __init__(self, file: Path, migrations: Sequence[str], *, rebuildable: bool = True) -> None:
