@@ -1,8 +1,12 @@
-"""The [coherence] settings."""
+"""The [coherence] section of the settings."""
 
 from dataclasses import dataclass
+
+from vault_adapter.toml_config import setting
 
 
 @dataclass(frozen=True)
 class CoherenceSettings:
-    pass
+    max_candidates: int = setting(
+        400, "The most pairs of statements that one audit puts to the judge. Any beyond that block PASS."
+    )
