@@ -1,0 +1,95 @@
+"""Asking git about a vault, without ever taking its lock."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from vault_adapter.errors import CitewatchError
+
+_OPERATIONS = {
+    "MERGE_HEAD": "a merge",
+    "rebase-merge": "a rebase",
+    "rebase-apply": "a rebase",
+    "CHERRY_PICK_HEAD": "a cherry-pick",
+    "REVERT_HEAD": "a revert",
+    "BISECT_LOG": "a bisection",
+    "index.lock": "another git command",
+}
+
+
+def repository_root(root: Path) -> Path | None:
+    """The top of the work tree that holds `root`. This needs no git program."""
+    for folder in (root, *root.parents):
+        if os.path.isfile(folder / ".git") or os.path.isdir(folder / ".git"):  # noqa: PTH112, PTH113 (they never raise)
+            return folder
+    return None
+
+
+def in_git(root: Path) -> bool:
+    return repository_root(root) is not None
+
+
+def busy(root: Path) -> str:
+    """What git is in the middle of, such as "a merge". Empty when nothing, or outside git."""
+    top = repository_root(root)
+    if top is None:
+        return ""
+    folder = top / ".git"
+    try:
+        if folder.is_file():
+            # In a linked work tree or a submodule, this file says where the folder is.
+            folder = top / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
+        return next((what for name, what in _OPERATIONS.items() if (folder / name).exists()), "")
+    except (OSError, ValueError):
+        return ""
+
+
+def changed_since(root: Path, rev: str = "HEAD") -> list[str]:
+    """Paths in the vault that differ from `rev`: edited, new, untracked or deleted.
+
+    For a branch that has moved on, the comparison is with the commit where this one left it.
+    """
+    if not in_git(root):
+        raise CitewatchError(f"{root} is not in a git repository.", "Name the pages, or use --all.")
+    commit = ask_git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{rev}^{{commit}}")
+    if commit is None and rev != "HEAD":
+        raise CitewatchError(
+            f"git does not know the revision `{rev}`.", "Check its name. A shallow clone must fetch it first."
+        )
+    paths = _paths(git(root, "ls-files", "-z", "--others", "--exclude-standard"))
+    if commit is None:
+        return sorted(paths | _paths(git(root, "ls-files", "-z")))
+    base = (ask_git(root, "merge-base", commit.strip(), "HEAD") or commit).strip()
+    # `git diff` would refresh the index under its lock. `--numstat` drops files that were only touched.
+    counts = git(
+        root, "diff-index", "-z", "--numstat", "--no-renames", "--no-textconv", "--relative", base, "--"
+    )
+    return sorted(paths | {entry.split("\t", 2)[2] for entry in _paths(counts)})
+
+
+def git(root: Path, *arguments: str) -> str:
+    """The output of a git command that must succeed."""
+    done = run_git(root, *arguments)
+    if done.returncode:
+        said = os.fsdecode(done.stderr + done.stdout).strip()
+        raise CitewatchError(f"`git {arguments[0]}` failed: {said}", "Mend that, and try again.")
+    return os.fsdecode(done.stdout)
+
+
+def ask_git(root: Path, *arguments: str) -> str | None:
+    """The output of a git command, or None where its answer is no."""
+    done = run_git(root, *arguments)
+    return None if done.returncode else os.fsdecode(done.stdout)
+
+
+def run_git(root: Path, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    # A vault's own .git/config could name any program as its file monitor.
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+    try:
+        return subprocess.run(command, cwd=root, input=stdin, capture_output=True, check=False)
+    except OSError as error:
+        raise CitewatchError(f"git could not be run: {error.strerror}.", "Install git.") from error
+
+
+def _paths(listing: str) -> set[str]:
+    return set(listing.split("\0")) - {""}

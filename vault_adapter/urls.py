@@ -1,0 +1,44 @@
+"""What makes two URLs the same document, and what its cached copy is called."""
+
+import hashlib
+import re
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+_TRACKING = re.compile(r"utm_.*|fbclid|gclid|mc_[ce]id")
+_VIDEO = re.compile(
+    r"(?:youtu\.be/|youtube(?:-nocookie)?\.com/(?:watch\?(?:\S*?&)?v=|shorts/|embed/|live/))([\w-]{6,})"
+    r"|vimeo\.com/(\d{6,})",
+    re.ASCII,
+)
+_ARXIV = re.compile(r"arxiv\.org/(?:abs|pdf|html)/(\d{4}\.\d{4,5})")
+
+
+def canonical(url: str) -> str:
+    """`url` without scheme, `www.`, fragment, tracking parameters or a closing slash."""
+    try:
+        parts = urlsplit(url if "://" in url else f"//{url}")
+    except ValueError:
+        return url
+    host = parts.netloc.rpartition("@")[2].lower().removeprefix("www.")
+    pairs = parse_qsl(parts.query, keep_blank_values=True)
+    query = "&".join(f"{key}={value}" for key, value in pairs if not _TRACKING.fullmatch(key))
+    return host + unquote(parts.path).rstrip("/") + (f"?{query}" if query else "")
+
+
+def cached_stem(url: str) -> str:
+    """The name of a URL's copy under assets/, before its extension.
+
+    The hash keeps apart the URLs that the readable part does not.
+    """
+    address = canonical(url)
+    readable = re.sub(r"[^a-z0-9]+", "-", address.lower())[:80].strip("-") or "page"
+    return f"{readable}-{hashlib.sha256(address.encode(errors='replace')).hexdigest()[:8]}"
+
+
+def document_id(url: str) -> tuple[str, str] | None:
+    """The kind and value of an id that download tools put in a file's name."""
+    if video := _VIDEO.search(url):
+        return "video id", video[1] or video[2]
+    if paper := _ARXIV.search(url):
+        return "arXiv id", paper[1]
+    return None
