@@ -1,0 +1,75 @@
+"""Where sentences begin and end, in markdown or plain text of any script."""
+
+import re
+
+_CLOSERS = "\"'”’»)\\]*_」』）"
+_NOTES = r"(?:[ \t]?(?:\[\^[^\]\s]{1,100}\]|\^\[[^\]\n]{1,500}\]))*"
+_BLOCK_START = r"[ \t>]*(?:(?:[-*+•]|\d{1,3}[.)]|#{1,6})[ \t]|\||\[\^[^\]\s]{1,100}\]:)"
+# Every alternative starts with one of a few characters, which lets the search skip the rest quickly.
+_END = re.compile(
+    rf"""[.!?…。！？।؟\n](?:
+        (?<=[.!?…।؟])(?P<stop>[{_CLOSERS}]{{0,4}}{_NOTES})\s+(?=\S)
+      | (?<=[。！？])(?P<wide>[。！？{_CLOSERS}]{{0,4}}{_NOTES})\s*
+      | (?<=\n)(?:[ \t\r>]*\n\s*|(?={_BLOCK_START}))
+    )""",
+    re.VERBOSE,
+)
+_HEADING_OR_ROW = re.compile(r"(?:#{1,6}[ \t]|\|)[^\n]*")
+_NEW_BLOCK = re.compile(rf"\n(?:[ \t\r>]*\n|{_BLOCK_START})")
+_SHORT_FORM = re.compile(
+    r"""(?<![\w'’°/-])(?:
+        [A-ZА-ЯЁ] | (?:[^\W\d]\.)+[^\W\d]
+      | Mrs?|Ms|Dr|Prof|St|Mt|Ft|Gen|Col|Lt|Sgt|Capt|Rev|Sen|Rep|Gov|Hon|Ph\.D|vs?|cf|viz|ca|approx
+      | [тТ]|ул|им|см|ср|напр|проф|акад|рис|стр|табл
+    )\Z""",
+    re.VERBOSE,
+)
+_BEFORE_NUMBER = re.compile(
+    r"\b(?:nos?|figs?|eqs?|pp?|vol|ch|sec|art|al|c|est|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\Z", re.I
+)
+_OPENER = re.compile(r"(?:The|This|That|These|It|Its|In|He|She|They|We|A|An|But|However),? ")
+_LIST_NUMBER = re.compile(r"[ \t>]*\d{1,3}")
+_VISIBLE = re.compile(r"\S")
+
+
+def sentences(text: str) -> list[tuple[int, int]]:
+    """The start and end of each sentence, without the space around it.
+
+    A footnote after the full stop belongs to the sentence. A heading, a list item and a table row each
+    end one; a wrapped line does not.
+    """
+    spans = []
+    position = 0
+    while first := _VISIBLE.search(text, position):
+        start = first.start()
+        line = _HEADING_OR_ROW.match(text, start)
+        position = line.end() if line else _end_of_sentence(text, start)
+        spans.append((start, start + len(text[start:position].rstrip())))
+    return spans
+
+
+def _end_of_sentence(text: str, start: int) -> int:
+    for end in _END.finditer(text, start):
+        if end["wide"] is not None:
+            return end.end("wide")
+        if end["stop"] is None:
+            return end.start()
+        if "^" in end["stop"] or _ends_here(text, start, end):
+            return end.end("stop")
+    return len(text)
+
+
+def _ends_here(text: str, start: int, end: re.Match[str]) -> bool:
+    stop, following = end.start(), text[end.end()]
+    if "\n" in end[0] and _NEW_BLOCK.search(text, stop, end.end() + 110):
+        return True
+    if following.islower() or following in ",;:":
+        return False
+    if text[stop] != "." or end["stop"]:
+        return True
+    near = max(start, stop - 8)
+    if _SHORT_FORM.search(text, near, stop):
+        return bool(_OPENER.match(text, end.end()))
+    if (following.isdigit() or following == "(") and _BEFORE_NUMBER.search(text, near, stop):
+        return False
+    return not _LIST_NUMBER.fullmatch(text, start, stop)

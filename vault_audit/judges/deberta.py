@@ -1,0 +1,190 @@
+"""A DeBERTa-v3 classifier run on onnxruntime, straight from its safetensors file.
+
+Building the graph here spares users torch, and lets it do less work than an export would: the word
+embeddings stay on disk, position terms are computed once, and the last layer handles only the first token.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+Array = NDArray[Any]
+
+_BLOCK = 128
+"""Weights share an 8-bit scale in blocks of this many. One scale for a whole matrix ruins this model."""
+_SUPPORTED = {
+    "model_type": "deberta-v2",
+    "hidden_act": "gelu",
+    "norm_rel_ebd": "layer_norm",
+    "position_biased_input": False,
+    "relative_attention": True,
+    "share_att_key": True,
+    "type_vocab_size": 0,
+}
+
+
+class Deberta:
+    def __init__(self, folder: Path, threads: int, exact: bool = False) -> None:
+        """`exact` keeps 32-bit weights, which is slower and larger."""
+        self.config = config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+        if any(config.get(key) != value for key, value in _SUPPORTED.items()) or config.get(
+            "conv_kernel_size"
+        ):
+            raise ValueError("it is not a DeBERTa-v3 model")
+        self._file = folder / "model.safetensors"
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 4
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        graph = _Graph(_tensors(self._file), config, exact).build()
+        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        # A new mapping, so that the pages which the graph was built from leave memory.
+        self._words = _tensors(self._file)["deberta.embeddings.word_embeddings.weight"]
+
+    def logits(self, ids: list[int]) -> Array:
+        span = self.config["position_buckets"]
+        places = np.arange(len(ids))
+        distances = np.arange(1 - len(ids), len(ids))
+        rows = _buckets(distances, span, self.config["max_position_embeddings"]) + span
+        rows = rows.clip(0, 2 * span - 1)
+        index = (rows - rows[0])[places[:, None] - places[None, :] + len(ids) - 1]
+        inputs = {
+            "words": self._words[ids].astype(np.float32),
+            "index": np.tile(index.astype(np.int32), (self.config["num_attention_heads"], 1, 1)),
+            "low": rows[:1],
+            "high": rows[-1:] + 1,
+        }
+        logits: Array = self._session.run(None, inputs)[0][0]
+        return logits
+
+
+def _buckets(distances: Array, buckets: int, longest: int) -> Array:
+    """Near distances stand for themselves; far ones share buckets on a log scale."""
+    near = buckets // 2
+    size = np.maximum(np.abs(distances), near)
+    far = np.ceil(np.log(size / near) / np.log((longest - 1) / near) * (near - 1)) + near
+    return np.where(size <= near, distances, far * np.sign(distances)).astype(np.int64)
+
+
+def _tensors(file: Path) -> dict[str, Array]:
+    """The file's tensors, mapped and not read: the safetensors package would copy them into memory."""
+    data = np.memmap(file, mode="r")
+    start = 8 + int.from_bytes(data[:8].tobytes(), "little")
+    types = {"F32": np.float32, "F16": np.float16}
+    return {
+        name: data[start:][slice(*entry["data_offsets"])].view(types[entry["dtype"]]).reshape(entry["shape"])
+        for name, entry in json.loads(data[8:start].tobytes()).items()
+        if entry.get("dtype") in types
+    }
+
+
+class _Graph:
+    """Each method adds nodes and returns the name of their result."""
+
+    def __init__(self, tensors: dict[str, Array], config: dict[str, Any], exact: bool) -> None:
+        self.tensors, self.config, self.exact = tensors, config, exact
+        self.heads = config["num_attention_heads"]
+        self.width = config["hidden_size"] // self.heads
+        self.model = helper.make_model(
+            helper.make_graph([], "deberta", [], []),
+            ir_version=10,
+            opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)],
+        )
+
+    def build(self) -> bytes:
+        positions = self.tensor("deberta.encoder.rel_embeddings.weight")
+        positions = positions - positions.mean(-1, keepdims=True)
+        positions /= np.sqrt(positions.var(-1, keepdims=True) + self.config["layer_norm_eps"])
+        positions *= self.tensor("deberta.encoder.LayerNorm.weight")
+        positions += self.tensor("deberta.encoder.LayerNorm.bias")
+        state = self.norm("words", "deberta.embeddings.LayerNorm")
+        layers = self.config["num_hidden_layers"]
+        for number in range(layers):
+            state = self.layer(state, f"deberta.encoder.layer.{number}", positions, number == layers - 1)
+        logits = self.dense(self.node("Gelu", self.dense(state, "pooler.dense")), "classifier", exact=True)
+        describe = helper.make_tensor_value_info
+        self.model.graph.input.extend(
+            [
+                describe("words", TensorProto.FLOAT, ["tokens", self.config["hidden_size"]]),
+                describe("index", TensorProto.INT32, [self.heads, "tokens", "tokens"]),
+                describe("low", TensorProto.INT64, [1]),
+                describe("high", TensorProto.INT64, [1]),
+            ]
+        )
+        self.model.graph.output.append(describe(logits, TensorProto.FLOAT, None))
+        return bytes(self.model.SerializeToString())
+
+    def layer(self, state: str, name: str, positions: Array, last: bool) -> str:
+        asking = self.first(state, axis=0) if last else state
+        query = self.split_heads(self.dense(asking, f"{name}.attention.self.query_proj"))
+        key = self.split_heads(self.dense(state, f"{name}.attention.self.key_proj"))
+        value = self.split_heads(self.dense(state, f"{name}.attention.self.value_proj"))
+        index = self.first("index", axis=1) if last else "index"
+
+        # Attention is the sum of three terms: word to word, word to distance, and distance to word.
+        words = self.node("MatMul", query, self.node("Transpose", key, perm=[0, 2, 1]))
+        by_query = self.node("MatMul", query, self.distances(positions, f"{name}.attention.self.key_proj"))
+        by_key = self.node("MatMul", key, self.distances(positions, f"{name}.attention.self.query_proj"))
+        by_query = self.node("GatherElements", by_query, index, axis=2)
+        by_key = self.node("GatherElements", by_key, self.node("Transpose", index, perm=[0, 2, 1]), axis=2)
+        scores = self.node(
+            "Add", self.node("Add", words, by_query), self.node("Transpose", by_key, perm=[0, 2, 1])
+        )
+        scores = self.node("Mul", scores, np.array((3 * self.width) ** -0.5, np.float32))
+        mixed = self.node(
+            "Transpose", self.node("MatMul", self.node("Softmax", scores), value), perm=[1, 0, 2]
+        )
+        mixed = self.node("Reshape", mixed, np.array([-1, self.heads * self.width], np.int64))
+
+        state = self.node("Add", self.dense(mixed, f"{name}.attention.output.dense"), asking)
+        state = self.norm(state, f"{name}.attention.output.LayerNorm")
+        wide = self.node("Gelu", self.dense(state, f"{name}.intermediate.dense"))
+        return self.norm(
+            self.node("Add", self.dense(wide, f"{name}.output.dense"), state), f"{name}.output.LayerNorm"
+        )
+
+    def distances(self, positions: Array, name: str) -> str:
+        """The projected embeddings of just those distances that occur in the input."""
+        table = positions @ self.tensor(f"{name}.weight").T + self.tensor(f"{name}.bias")
+        table = table.reshape(-1, self.heads, self.width).transpose(1, 2, 0)
+        return self.node("Slice", table, "low", "high", np.array([2], np.int64))
+
+    def split_heads(self, state: str) -> str:
+        shape = np.array([-1, self.heads, self.width], np.int64)
+        return self.node("Transpose", self.node("Reshape", state, shape), perm=[1, 0, 2])
+
+    def first(self, state: str, axis: int) -> str:
+        return self.node("Gather", state, np.array([0], np.int64), axis=axis)
+
+    def norm(self, state: str, name: str) -> str:
+        scale, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
+        return self.node("LayerNormalization", state, scale, bias, epsilon=self.config["layer_norm_eps"])
+
+    def dense(self, state: str, name: str, exact: bool = False) -> str:
+        weight, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
+        outputs, inputs = weight.shape
+        if exact or self.exact or inputs % _BLOCK:
+            return self.node("Add", self.node("MatMul", state, weight.T), bias)
+        blocks = weight.reshape(outputs, -1, _BLOCK)
+        scales = np.maximum(np.abs(blocks).max(-1, keepdims=True), 1e-12) / 127
+        packed = (np.rint(blocks / scales) + 128).astype(np.uint8)
+        shape = {"K": inputs, "N": outputs, "bits": 8, "block_size": _BLOCK, "accuracy_level": 4}
+        product = self.node("MatMulNBits", state, packed, scales.ravel(), domain="com.microsoft", **shape)
+        return self.node("Add", product, bias)
+
+    def tensor(self, name: str) -> Array:
+        return np.asarray(self.tensors[name], np.float32)
+
+    def node(self, kind: str, *inputs: str | Array, **attributes: Any) -> str:
+        graph, names = self.model.graph, []
+        for given in inputs:
+            if not isinstance(given, str):
+                graph.initializer.append(numpy_helper.from_array(given, f"w{len(graph.initializer)}"))
+            names.append(given if isinstance(given, str) else graph.initializer[-1].name)
+        graph.node.append(helper.make_node(kind, names, [f"n{len(graph.node)}"], **attributes))
+        return str(graph.node[-1].output[0])
