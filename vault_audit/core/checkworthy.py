@@ -49,8 +49,9 @@ _FINDING = re.compile(
     r"\b(?:according to|(?:stud(?:y|ies)|research(?:ers)?|surveys?|trials?|experiments?|scientists) "
     r"(?:ha(?:s|ve) )?(?:show|f[iou]+nd|suggest|report|confirm|prove)"
     r"|(?:was|were) (?:first )?(?:born|built|founded|invented|discovered|elected|awarded|killed|banned)"
-    r"|the (?:world's |most \w+ |\w{3,}est )\w+ (?:\w+ )?(?:in|of|on|ever)\b|(?:\w{3,}er|more \w+|less \w+) than"
-    r"(?<!rather than)(?<!other than)|caus(?:es|ed) |по данным|согласно|исследовани\w+ показ)|研究表明|根据|据统计"
+    r"|the (?:world's |most \w+ |\w{3,}est )\w+ (?:\w+ )?(?:in|of|on|ever)\b"
+    r"|(?:\w{3,}er|more \w+|less \w+) than(?<!rather than)(?<!other than)|caus(?:es|ed) "
+    r"|по данным|согласно|исследовани\w+ показ)|研究表明|根据|据统计"
 )
 _NAME = re.compile(r"[^\s.:!?—–|-] [(\"“«]?(?!I\b)[A-ZÀ-ÞА-ЯЁ]")
 

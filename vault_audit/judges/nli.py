@@ -52,7 +52,7 @@ class LocalModel:
         self.files = model_files(settings.model)
         self.download = Download(self.files, settings.download)
         self.wait = wait
-        """Whether a question waits for the download. If not, it fails with `retry` until the model is here."""
+        """Whether a question waits for the download. If not, it fails with `retry` meanwhile."""
         self.threads = threads or min(4, os.cpu_count() or 1)
         self._release_after = settings.release_after
         self._lock = threading.RLock()
