@@ -4,7 +4,7 @@ import re
 
 _CLOSERS = "\"'”’»)\\]*_」』）"
 _NOTES = r"(?:[ \t]?(?:\[\^[^\]\s]{1,100}\]|\^\[[^\]\n]{1,500}\]))*"
-_BLOCK_START = r"[ \t>]*(?:(?:[-*+•]|\d{1,3}[.)]|#{1,6})[ \t]|\||\[\^[^\]\s]{1,100}\]:)"
+_BLOCK_START = r"[ \t>]*(?:(?:[-*+•]|\d{1,3}[.)]|\#{1,6})[ \t]|\||\[\^[^\]\s]{1,100}\]:)"
 # Every alternative starts with one of a few characters, which lets the search skip the rest quickly.
 _END = re.compile(
     rf"""[.!?…。！？।؟\n](?:
