@@ -1,0 +1,129 @@
+"""Real folders, and the command run in this process or in its own."""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+PROJECT = Path(__file__).parent.parent
+COMMAND = [str(Path(sys.executable).with_name("citewatch"))]
+SCHEMA = "# Wiki Schema\n\n- **link_style:** obsidian\n\n## Citations\nCite every claim.\n"
+
+
+@dataclass
+class Folder:
+    root: Path
+
+    def put(self, path, content):
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return file
+
+    def page(self, slug, content):
+        return self.put(f"wiki/pages/{slug}.md", content)
+
+    def read(self, path):
+        return (self.root / path).read_bytes().decode()
+
+    def snapshot(self):
+        """Every file's bytes, by path."""
+        files = (file for file in self.root.rglob("*") if file.is_file() and ".git" not in file.parts)
+        return {file.relative_to(self.root).as_posix(): file.read_bytes() for file in files}
+
+    def open(self):
+        from vault_adapter.vault import Vault
+
+        return Vault(self.root)
+
+    def view(self):
+        from vault_adapter.sources import Sources
+        from vault_adapter.view import View
+
+        vault = self.open()
+        return View(vault, Sources(vault))
+
+    def workspace(self, judge="none", **options):
+        from daemon.workspace import open_workspace
+
+        return open_workspace(self.root, judge=judge, **options)
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """CITEWATCH_HOME, so that no test sees the user's own settings or state."""
+    folder = tmp_path / "home"
+    folder.mkdir()
+    monkeypatch.setenv("CITEWATCH_HOME", str(folder))
+    monkeypatch.setenv("COLUMNS", "200")
+    return folder
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """An empty vault."""
+    (tmp_path / "vault").mkdir()
+    return Folder(tmp_path / "vault")
+
+
+@pytest.fixture
+def wiki(folder):
+    """A wiki in the convention, with no pages yet."""
+    folder.put("SCHEMA.md", SCHEMA)
+    (folder.root / "wiki/pages").mkdir(parents=True)
+    (folder.root / "raw").mkdir()
+    return folder
+
+
+@pytest.fixture
+def example(tmp_path):
+    """A copy of the example vault."""
+    import shutil
+
+    return Folder(Path(shutil.copytree(PROJECT / "examples/vault", tmp_path / "example")))
+
+
+@pytest.fixture
+def cli():
+    """Run a command in this process."""
+
+    def invoke(*arguments, input=None):
+        from citewatch.cli.main import group
+
+        result = CliRunner().invoke(group, [str(a) for a in arguments], input=input, catch_exceptions=False)
+        return Outcome(result.exit_code, result.stdout, result.stderr)
+
+    return invoke
+
+
+@pytest.fixture
+def run():
+    """Run the installed command in a process of its own."""
+
+    def invoke(*arguments, **options):
+        options = {"timeout": 300, **({} if "input" in options else {"stdin": subprocess.DEVNULL}), **options}
+        done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options)
+        return Outcome(done.returncode, done.stdout, done.stderr)
+
+    return invoke
