@@ -1,0 +1,20 @@
+"""Dates as frontmatter spells them."""
+
+import re
+from datetime import date, datetime
+
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_SPACE_BEFORE_ZONE = re.compile(r"\s+(?=Z\Z|[-+]\d\d(?::?\d\d)?\Z)")
+
+
+def read_moment(text: str) -> date | datetime | None:
+    """An ISO 8601 day or time, to any precision; None for anything else."""
+    text = text.strip().upper()
+    if not _DAY.match(text):
+        return None
+    try:
+        if len(text) == 10:
+            return date.fromisoformat(text)
+        return datetime.fromisoformat(_SPACE_BEFORE_ZONE.sub("", text))
+    except ValueError:
+        return None

@@ -1,0 +1,49 @@
+"""The page's outline: one title, no skipped levels, no empty sections."""
+
+import re
+
+from vault_adapter.page import Heading, Page
+from vault_audit.core.finding import Finding
+from vault_audit.gates.codes import HEADING_SKIPPED, SECTION_EMPTY, TITLE_COUNT
+from vault_audit.gates.maths import find_dollars, inside
+
+_NOT_CONTENT = re.compile(r"<!--.*?-->|%%.*?%%|^[ \t]*(?:[-*_][ \t]*)+\r?$", re.DOTALL | re.MULTILINE)
+
+
+def check_headings(page: Page) -> list[Finding]:
+    headings = outline(page)
+    findings = _titles(page, [heading for heading in headings if heading.level == 1])
+    level = 1
+    for heading, following in zip(headings, [*headings[1:], None], strict=False):
+        line = page.line_of(heading.start)
+        if heading.level > level + 1:
+            message = f'"{heading.text}" goes from level {level} to level {heading.level}.'
+            findings.append(HEADING_SKIPPED.at(line, message, claim=heading.text))
+        level = heading.level
+        if following and following.level > level:
+            continue
+        if not _NOT_CONTENT.sub("", page.text[heading.end : following.start if following else None]).strip():
+            findings.append(
+                SECTION_EMPTY.at(line, f'"{heading.text}" has nothing under it.', claim=heading.text)
+            )
+    return sorted(findings, key=lambda finding: finding.line)
+
+
+def outline(page: Page) -> list[Heading]:
+    """The page's own headings: not those of a quotation or callout, nor a formula's line above a lone `=`."""
+    displays = find_dollars(page).displays if "$$" in page.text else []
+    return [
+        heading
+        for heading in page.headings
+        if not inside(displays, heading.start)
+        and not ((block := page.block_at(heading.start)) and block.quoted)
+    ]
+
+
+def _titles(page: Page, titles: list[Heading]) -> list[Finding]:
+    if not titles and not page.frontmatter.text("title"):
+        return [TITLE_COUNT.at(1, "The page has neither a `#` heading nor a `title:`.")]
+    if len(titles) > 1:
+        message = f'The page has {len(titles)} top-level headings; "{titles[1].text}" is the second.'
+        return [TITLE_COUNT.at(page.line_of(titles[1].start), message, claim=titles[1].text)]
+    return []

@@ -1,0 +1,77 @@
+"""Links and embeds that lead nowhere."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+
+from vault_adapter.errors import UnreadableError
+from vault_adapter.page import Link, Page
+from vault_adapter.view import View
+from vault_audit.core.finding import Finding
+from vault_audit.gates.anchors import Anchors
+from vault_audit.gates.codes import BROKEN_LINK
+
+_PROPERTY_LINK = re.compile(r"""["']\[\[([^\[\]|#\n]+)(?:#([^\[\]|\n]*))?(?:\|[^\[\]\n]*)?\]\]["']""")
+# Fragments that a viewer understands without the page declaring them.
+_VIEWER_FRAGMENT = re.compile(r"top|L\d+(?:-L?\d+)?|fn(?:ref)?[-:]?\w+|\[\^.+\]")
+
+
+def check_links(page: Page, view: View, links: Iterable[Link]) -> list[Finding]:
+    """One finding for each dead target among `links`, at its first use."""
+    findings = []
+    seen = set()
+    anchors: dict[str, Anchors | None] = {}
+    for link in links:
+        target = target_of(link)
+        if link.external or (target, link.fragment) in seen:
+            continue
+        seen.add((target, link.fragment))
+        path = view.link(target, page.path) if target else page.path
+        if path is None:
+            if finding := _missing(page, view, link, target):
+                findings.append(finding)
+        elif link.fragment and path.lower().endswith(".md") and not _VIEWER_FRAGMENT.fullmatch(link.fragment):
+            if path not in anchors:
+                anchors[path] = _anchors_of(page, view, path)
+            if (known := anchors[path]) is not None and link.fragment not in known:
+                kind = "block" if link.fragment.startswith("^") else "heading"
+                where = "This page" if path == page.path else f"`{target}`"
+                message = f"{where} has no {kind} `{link.fragment}`."
+                findings.append(
+                    BROKEN_LINK.at(page.line_of(link.start), message, claim=f"{target}#{link.fragment}")
+                )
+    return findings
+
+
+def all_links(page: Page) -> list[Link]:
+    """The links of the text, and those that Obsidian finds in properties."""
+    in_properties = _PROPERTY_LINK.finditer(page.text, 0, page.frontmatter.body_start)
+    return [*(Link(found[1], found[2] or "", "", *found.span()) for found in in_properties), *page.links]
+
+
+def target_of(link: Link) -> str:
+    """Some wikis write `[PageName]()` for a link whose text is its target."""
+    return link.target or ("" if link.fragment else link.text.strip())
+
+
+def _missing(page: Page, view: View, link: Link, target: str) -> Finding | None:
+    line = page.line_of(link.start)
+    if "/" in target:
+        relative = posixpath.normpath(posixpath.join(posixpath.dirname(page.path), target))
+        if relative.partition("/")[0] == "..":
+            message = f"`{target}` is outside the vault, so it was not checked."
+            return BROKEN_LINK.at(line, message, claim=target, severity="info")
+        if target.endswith("/") and any(path.startswith(f"{relative}/") for path in view.vault.files):
+            return None
+    if not link.target:
+        return BROKEN_LINK.at(line, f"The link `[{target}]()` has no target.", claim=target)
+    what = "The embed" if link.embed else "The link to"
+    return BROKEN_LINK.at(line, f"{what} `{target}` leads to no page or file.", claim=target)
+
+
+def _anchors_of(page: Page, view: View, path: str) -> Anchors | None:
+    """None for a page that cannot be read: its own audit says so, and the link is not at fault."""
+    try:
+        return Anchors(page if path == page.path else view.page(path))
+    except UnreadableError:
+        return None
