@@ -10,7 +10,8 @@ _TIME = r"(?:\d{1,3}:)?\d{1,3}:\d\d(?:[.,]\d{1,3})?"
 _TIMING = re.compile(rf"\s*({_TIME})\s*-->\s*({_TIME})")
 _MARKUP = re.compile(r"</?[A-Za-z\d][^<>]{0,200}>|\{\\[^{}]{0,200}\}")
 _STAMP = re.compile(
-    rf"^[ \t>*-]{{0,8}}(?:[\[(]({_TIME})(?: ?(?:-->|[-–]) ?{_TIME})?[\])](?:\(http\S+\))?|({_TIME})(?![^\s*]))\**",
+    rf"^[ \t>*-]{{0,8}}(?:[\[(]({_TIME})(?: ?(?:-->|[-–]) ?{_TIME})?[\])](?:\(http\S+\))?"
+    rf"|({_TIME})(?![^\s*]))\**",
     re.MULTILINE,
 )
 _ROLLING_GAP = 0.1
