@@ -113,7 +113,7 @@ def request(
     resolve: Resolver = _resolve,
     transport: "httpx2.BaseTransport | None" = None,
 ) -> Fetched:
-    """GET `url`, whatever the status. A `trusted` URL is from the user's settings: its host may be private."""
+    """GET `url`, whatever the status. A `trusted` URL is the user's own, so its host may be private."""
     import httpx2
 
     deadline = time.monotonic() + settings.timeout

@@ -1,0 +1,71 @@
+"""What a text refers to on the web: DOIs, PubMed ids, ORCID iDs, arXiv ids and plain links."""
+
+import re
+from typing import Literal, NamedTuple
+from urllib.parse import unquote, urlsplit
+
+Kind = Literal["doi", "pubmed", "orcid", "arxiv", "link"]
+
+_URL = re.compile(r"https?://[^\s<>\"`\]|“”]+", re.I)
+_IDS: dict[Kind, re.Pattern[str]] = {
+    "doi": re.compile(r"(?:(?<![\w/.=-])|(?<=doi\.org/))(10\.\d{4,9}/[^\s<>\"`\[\]|“”?#]+)", re.I),
+    "pubmed": re.compile(
+        r"(?:\bPMID:? ?|pubmed\.ncbi\.nlm\.nih\.gov/|ncbi\.nlm\.nih\.gov/pubmed/)(\d{1,9})\b", re.I
+    ),
+    "orcid": re.compile(r"\borcid(?:\.org/|(?: id)?:? ?)((?:\d{4}-){3}\d{3}[\dX])\b", re.I),
+    "arxiv": re.compile(
+        r"\barxiv(?:\.org/(?:abs|pdf|html)/|: ?| )(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})(?!\d)", re.I
+    ),
+}
+_REGISTRIES = ("doi.org", "pubmed.ncbi.nlm.nih.gov", "orcid.org", "arxiv.org")
+
+
+class Reference(NamedTuple):
+    kind: Kind
+    value: str
+    start: int
+
+    @property
+    def url(self) -> str:
+        """Where a reader would find it. Evidence names it by this."""
+        return {
+            "doi": "https://doi.org/{}",
+            "pubmed": "https://pubmed.ncbi.nlm.nih.gov/{}/",
+            "orcid": "https://orcid.org/{}",
+            "arxiv": "https://arxiv.org/abs/{}",
+            "link": "{}",
+        }[self.kind].format(self.value)
+
+
+def references_in(text: str) -> list[Reference]:
+    """Every mention, in text order. A link to a registry counts as the identifier that it holds."""
+    found = [
+        Reference(kind, unquote(_trim(match[1])), match.start())
+        for kind, pattern in _IDS.items()
+        for match in pattern.finditer(text)
+    ]
+    starts = {reference.start for reference in found}
+    for match in _URL.finditer(text):
+        url = _trim(match[0]).replace("&amp;", "&")
+        if not (_at_registry(url) and starts.intersection(range(*match.span()))):
+            found.append(Reference("link", url, match.start()))
+    return sorted(found, key=lambda reference: reference.start)
+
+
+def _at_registry(url: str) -> bool:
+    try:
+        host = urlsplit(url).hostname or ""
+    except ValueError:
+        return False
+    return f".{host}".endswith(tuple(f".{registry}" for registry in _REGISTRIES))
+
+
+def _trim(value: str) -> str:
+    """Without the sentence's punctuation or the bracket that closes around it. DOIs hold brackets too."""
+    depth = 0
+    for index, character in enumerate(value):
+        depth += (character == "(") - (character == ")")
+        if depth < 0 or character == "[":
+            value = value[:index]
+            break
+    return value.rstrip(".,;:!?*_'’")
