@@ -1,12 +1,14 @@
 """The page's outline: one title, no skipped levels, no empty sections."""
 
 import re
+import textwrap
 
 from vault_adapter.page import Heading, Page
 from vault_audit.core.finding import Finding
 from vault_audit.gates.codes import HEADING_SKIPPED, SECTION_EMPTY, TITLE_COUNT
 from vault_audit.gates.maths import find_dollars, inside
 
+_LONGEST = 120
 _NOT_CONTENT = re.compile(r"<!--.*?-->|%%.*?%%|^[ \t]*(?:[-*_][ \t]*)+\r?$", re.DOTALL | re.MULTILINE)
 
 
@@ -23,9 +25,7 @@ def check_headings(page: Page) -> list[Finding]:
         if following and following.level > level:
             continue
         if not _NOT_CONTENT.sub("", page.text[heading.end : following.start if following else None]).strip():
-            findings.append(
-                SECTION_EMPTY.at(line, f'"{heading.text}" has nothing under it.', claim=heading.text)
-            )
+            findings.append(SECTION_EMPTY.at(line, _why_empty(page, heading), claim=heading.text))
     return sorted(findings, key=lambda finding: finding.line)
 
 
@@ -47,3 +47,14 @@ def _titles(page: Page, titles: list[Heading]) -> list[Finding]:
         message = f'The page has {len(titles)} top-level headings; "{titles[1].text}" is the second.'
         return [TITLE_COUNT.at(page.line_of(titles[1].start), message, claim=titles[1].text)]
     return []
+
+
+def _why_empty(page: Page, heading: Heading) -> str:
+    """An empty section is often a paragraph that became a heading by accident."""
+    is_sentence = len(heading.text) > _LONGEST or heading.text.endswith(".")
+    shown = textwrap.shorten(heading.text, 60, placeholder=" …")
+    if is_sentence and not page.text[heading.start : heading.end].lstrip().startswith("#"):
+        return f'The rule right under "{shown}" makes it a heading. Put a blank line between them.'
+    if len(heading.text) > _LONGEST:
+        return f'"{shown}" has nothing under it: its text seems to have run into the heading\'s line.'
+    return f'"{heading.text}" has nothing under it.'

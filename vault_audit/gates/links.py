@@ -50,8 +50,11 @@ def all_links(page: Page) -> list[Link]:
 
 
 def target_of(link: Link) -> str:
-    """Some wikis write `[PageName]()` for a link whose text is its target."""
-    return link.target or ("" if link.fragment else link.text.strip())
+    """Some wikis write `[PageName]()` for a link to that page, and a URL or a `{Directive}` likewise."""
+    if link.target or link.fragment:
+        return link.target
+    text = link.text.strip()
+    return "" if text.startswith("{") or "://" in text else text
 
 
 def _missing(page: Page, view: View, link: Link, target: str) -> Finding | None:

@@ -17,6 +17,7 @@ from vault_audit.gates.tex import imbalance, reads_as_prose
 
 _SIGNS = re.compile(r"\$+")
 _AMOUNT = re.compile(r"\$\.?\d")
+_FIGURE = re.compile(r"\d+(?:[.,]\d+)*\w?")
 _BLANK_LINE = re.compile(r"\n[ \t>]*\r?\n")
 _NEW_BLOCK = re.compile(r"^[ \t>]*(?:#{1,6} |```|~~~)", re.MULTILINE)
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
@@ -181,12 +182,13 @@ def _is_maths(content: str, closes: bool) -> bool:
         return False
     if re.search(r"\\[a-zA-Z%]|[\^_{]", content):
         return True
-    dangling = re.search(r"(?:[-–—/(\[~≈+*]|\b[A-Z]{2})\Z", content)
+    dangling = re.search(r"(?:[-–—/(\[~≈*]|\b[A-Z]{2})\Z", content)
     return closes and not dangling and not re.search(r" (?:and|or|to|per|for|of|in|at|is|vs)\b", content)
 
 
 def _currency(page: Page, span: tuple[int, int], amounts: list[int], surely: bool) -> Finding:
-    shown = _shorten(page.text[span[0] : span[1] + 1])
+    last = _FIGURE.match(page.text, span[1] + 1)
+    shown = _shorten(page.text[span[0] : last.end() if last else span[1] + 1])
     verb = "renders as maths" if surely else "renders as maths in some viewers"
     fix = Fix("Escape the dollar signs", tuple(Edit(at, at, "\\") for at in amounts), safe=True)
     return CURRENCY_AS_MATH.at(
