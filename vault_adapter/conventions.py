@@ -25,11 +25,14 @@ class Conventions:
     reports: str = setting("", "The folder for reports, in place of the pages folder or `audits`.")
     exclude: tuple[str, ...] = setting((), "Folders, files or patterns that are not audited.")
     disable: tuple[str, ...] = setting((), "Finding codes that are turned off.")
+    stamp_key: str = setting("review", "The frontmatter key of the stamp, for vaults that use `review` already.")
     require_citations: bool | None = setting(
         None, "Whether to look for uncited claims. By default, only in a vault with a citation convention."
     )
 
     def __post_init__(self) -> None:
+        if not re.fullmatch(r"[A-Za-z][\w-]*", self.stamp_key):
+            raise ValueError("`stamp_key` must be one word of letters, digits, `-` and `_`.")
         for folder in (self.pages, self.reports, *self.sources):
             parts = PurePosixPath(folder.replace("\\", "/")).parts
             if any(part.startswith((".", "/")) or ":" in part for part in parts):

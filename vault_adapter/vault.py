@@ -1,11 +1,13 @@
 """A vault: its conventions, its files, and which of them are pages."""
 
 import difflib
+import hashlib
 import os
 import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
 
 from link_styles.rules import load_style
 from vault_adapter import exclusions
@@ -33,20 +35,13 @@ _PAGES_SAMPLED = 200
 class Vault:
     """Conventions are read once; open the vault again when they change. `files` can be kept current."""
 
-    def __init__(
-        self,
-        root: Path,
-        *,
-        source_roots: Sequence[str] = (),
-        exclude: Sequence[str] = (),
-        stamp_key: str = "review",
-    ) -> None:
+    def __init__(self, root: Path, *, source_roots: Sequence[str] = (), exclude: Sequence[str] = ()) -> None:
         self.root = root.resolve()
-        self.stamp_key = stamp_key
         self.source_roots = tuple(Path(folder).expanduser().resolve() for folder in source_roots)
         self.files = Listing(self.root, self.source_roots)
         self._warnings: list[str] = []
         self.conventions = load_toml(Conventions, self.file(CONVENTIONS_FILE))
+        self.stamp_key = self.conventions.stamp_key
         layout = detect_layout(self.root, self.conventions)
         self.layout = layout.name
         self.is_wiki = layout.is_wiki
@@ -147,6 +142,17 @@ class Vault:
         text, encoding = decode(read_bytes(self.file(path), PAGE_LIMIT, path), path)
         return parse_page(path, text, encoding, self.link_style)
 
+    def sha_of(self, path: str) -> str | None:
+        """What `Page.sha` would be, without parsing the page."""
+        try:
+            return hashlib.sha256(read_bytes(self.file(path), PAGE_LIMIT)).hexdigest()
+        except UnreadableError:
+            return None
+
+    def mentions(self, path: str, name: str) -> bool:
+        """Whether a file's name stands anywhere in a page."""
+        return fold_name(name) in fold_name(unquote(self._optional_text(path, warn=False) or ""))
+
     def resolve_link(self, target: str, from_path: str) -> str | None:
         """The file that a link on the page `from_path` leads to."""
         if not target:
@@ -159,7 +165,9 @@ class Vault:
         return known[key]
 
     def link_to(self, path: str) -> str:
-        """A link to a page, in the vault's own style."""
+        """A link to a page, in the vault's own style. A name that no link can hold is given as code."""
+        if re.search(r"[\[\]|#^`<>]", path) or not path.isprintable():
+            return "`" + re.sub(r"[`|<]", "?", repr(path)[1:-1]) + "`"
         file = PurePosixPath(path)
         shared = len(self.files.named(file.name)) > 1 and str(file.parent) != self.pages_dir
         return self.link_style.emit(str(file.with_suffix("")) if shared else file.stem)

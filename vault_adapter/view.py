@@ -3,6 +3,7 @@
 import hashlib
 
 from vault_adapter.errors import UnreadableError
+from vault_adapter.facts import fact
 from vault_adapter.page import Page
 from vault_adapter.source import Source
 from vault_adapter.sources import Sources
@@ -63,11 +64,13 @@ class View:
         self._note("sources", hashlib.sha256(listing.encode()).hexdigest()[:16])
         return paths
 
-    def holds(self, fact: str) -> bool:
+    def holds(self, noted: str) -> bool:
         """Whether a fact that any view noted is still true."""
-        kind, *parts = fact.split("\0")
+        kind, *parts = noted.split("\0")
         again = View(self.vault, self.sources)
         try:
+            if kind == "lines":
+                return True
             if kind == "file":
                 return self.vault.files.signature(parts[0]) == parts[1]
             if kind == "link":
@@ -80,10 +83,10 @@ class View:
                 again.source_paths()
         except UnreadableError:
             pass
-        return fact in again.facts
+        return noted in again.facts
 
-    def _note(self, *parts: str) -> None:
-        self.facts.add("\0".join(parts))
+    def _note(self, kind: str, *parts: str) -> None:
+        self.facts.add(fact(kind, *parts))
 
 
 def _page_in(folder: str) -> str:

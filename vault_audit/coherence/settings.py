@@ -8,5 +8,5 @@ from vault_adapter.toml_config import setting
 @dataclass(frozen=True)
 class CoherenceSettings:
     max_candidates: int = setting(
-        400, "The most pairs of statements that one audit puts to the judge. Any beyond that block PASS."
+        1000, "The most pairs of statements that one audit puts to the judge. Any beyond that block PASS."
     )

@@ -17,7 +17,7 @@ _WRAPPED = range(45, 131)
 """The lengths of a line that was broken only to fit a width."""
 _LINE_END = re.compile(r"\n\s*")
 _PAUSES = ("\n", "; ", "；", ", ", "，", " ")
-_REPEAT = 0.2
+_REPEAT = 0.35
 """What a term is still worth once the evidence holds it: it marks a sentence as being on the subject."""
 
 
@@ -79,7 +79,7 @@ class PassageIndex:
         weights = self.weights(query)
         scores = self._scores(weights)
         chosen: list[int] = []
-        seen: set[str] = set()
+        seen: list[set[str]] = []
         left = set(heapq.nlargest(200, scores, key=lambda n: (scores[n], -n)))
         while len(chosen) < limit and (left := {n for n in left if self._length(n) <= size}):
             gains = self._scores(weights)
@@ -88,15 +88,19 @@ class PassageIndex:
                     gains[neighbour] *= 1.3
             number = max(left, key=lambda n: (gains[n] / (200 + self._length(n)) ** 0.25, -n))
             left.remove(number)
-            words = self.text[slice(*self.spans[number])]
-            if words in seen:
+            held = set(terms(self.text[slice(*self.spans[number])]))
+            if self._is_echo(number, held, seen):
                 continue
-            seen.add(words)
+            seen.append(held)
             chosen.append(number)
-            size -= len(words)
-            for term in weights.keys() & terms(words):
+            size -= self._length(number)
+            for term in weights.keys() & held:
                 weights[term] *= _REPEAT
         return [self._passage(number, number, scores[number]) for number in sorted(chosen)]
+
+    def _is_echo(self, number: int, held: set[str], seen: list[set[str]]) -> bool:
+        """Web pages repeat their titles. A full sentence is kept, since it may differ by just a "not"."""
+        return self.text[self.spans[number][1] - 1] not in ".。" and any(held <= earlier for earlier in seen)
 
     def _scores(self, weights: dict[str, float]) -> dict[int, float]:
         scores: dict[int, float] = defaultdict(float)

@@ -19,12 +19,16 @@ _COMMON_WORDS = """
     its ll m may me might more most my no nor not of on onto or other our out over re s she should so some
     such t than that the their them then there these they this those through to too under until up upon us
     ve very was we were what when where whether which while who whom whose why will with within would you
-    your
+    your st nd rd th
     а без бы был была были было быть в вы да для до его ее её если есть же за и из или им их к как ко когда
     который которые ли мы на над не нет ни но ну о об он она они оно от по под при с со так также там то
     тоже только ты у уже что чтобы эта эти это этот я
 """
 COMMON = frozenset(_COMMON_WORDS.split())
+_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
+_MONTHS = "january february march april june july august september october november december"
+_SAME = {word: str(value) for value, word in enumerate(_NUMBERS.split())}
+_SAME |= {form: month[:3] for month in _MONTHS.split() for form in (month, month[:3])} | {"sept": "sep"}
 
 
 def terms(text: str) -> list[str]:
@@ -38,6 +42,8 @@ def terms(text: str) -> list[str]:
 def _terms_of(word: str) -> tuple[str, ...]:
     if word in COMMON:
         return ()
+    if word in _SAME:
+        return (_SAME[word],)
     if word[0].isdigit():
         return (word.replace(",", ""),)
     if _RUN.match(word):

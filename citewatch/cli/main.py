@@ -1,0 +1,146 @@
+"""The `citewatch` command. Each subcommand is imported only when it is run."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from vault_adapter.errors import CitewatchError
+
+COMMANDS = {
+    "Audit": {
+        "watch": "Audit each page as it is saved.",
+        "audit": "Audit pages now.",
+        "sweep": "Audit whatever is out of date.",
+        "dashboard": "Write and open a page about the whole vault.",
+    },
+    "Mend": {
+        "fix": "Go through the findings, and apply repairs.",
+        "dismiss": "Silence a finding until its claim or source changes.",
+        "undo": "Take back the last run of fixes.",
+        "commit": "Commit what citewatch changed.",
+        "explain": "Say what a finding code means.",
+    },
+    "Look deeper": {
+        "verify": "Run the verification gates.",
+        "mark-verified": "Mark the pages that pass the gates.",
+        "confidence": "Say how far pages can be trusted.",
+        "search": "Search the vault by section.",
+        "coherence": "Find where pages contradict each other.",
+        "facts": "Review whether each claim is true, read cold.",
+        "veracity": "Run a panel of reviewers until the score settles.",
+    },
+    "Run and set up": {
+        "status": "Show what the daemon is doing.",
+        "pause": "Stop auditing, and keep the queue.",
+        "resume": "Go on after a pause.",
+        "stop": "End the daemon.",
+        "tray": "Show the daemon's state in the system tray.",
+        "service": "Start the daemon at each login.",
+        "mcp": "Serve the vault to an assistant over MCP.",
+        "init": "Turn a folder into a wiki.",
+        "doctor": "Check the set-up.",
+    },
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for section in COMMANDS.values() for name in section]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        _check_packages()
+        command: click.Command = import_module(f"citewatch.cli.{cmd_name.replace('-', '_')}").command
+        command.name = cmd_name
+        return command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in self.list_commands(ctx) and not ctx.resilient_parsing:
+            import difflib
+
+            nearest = difflib.get_close_matches(args[0], self.list_commands(ctx), n=1)
+            ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {nearest[0]!r}?" if nearest else ""))
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(13), summary) for name, summary in section.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """The one error boundary: whatever goes wrong, one message and exit status 2."""
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except (KeyboardInterrupt, click.Abort):
+            click.echo("\nStopped.", err=True)
+            sys.exit(130)
+        except Exception as error:
+            _fail(error)
+
+
+def _show_version(ctx: click.Context, _parameter: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        _check_packages()
+        from daemon.version import VERSION
+
+        click.echo(f"citewatch {VERSION}")
+        ctx.exit()
+
+
+@click.group("citewatch", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "--version", is_flag=True, expose_value=False, callback=_show_version, help="Show the version and exit."
+)
+def group() -> None:
+    """Check the citations of an Obsidian vault against their sources.
+
+    Exit status: 0 for no errors, 1 for some, 2 if the command could not run.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # A narrow locale must not make a page's name or a dash fatal.
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="replace")
+    group(prog_name="citewatch")
+
+
+def _check_packages() -> None:
+    try:
+        ours = import_module("daemon.version") and not hasattr(import_module("daemon"), "DaemonContext")
+    except ImportError:
+        ours = False
+    if not ours:
+        click.echo(
+            "citewatch: Another package here owns the import name `daemon`, most likely python-daemon. "
+            "Install citewatch in an environment of its own, with pipx or `uv tool`.",
+            err=True,
+        )
+        sys.exit(2)
+
+
+def _fail(error: Exception) -> NoReturn:
+    import sqlite3
+
+    from citewatch.cli.output import printable
+    from vault_audit.core.protocols import UnavailableError
+
+    if isinstance(error, CitewatchError):
+        message = str(error)
+    elif isinstance(error, UnavailableError):
+        message = f"{error.reason} `citewatch doctor` checks the set-up."
+    elif isinstance(error, OSError | sqlite3.OperationalError):
+        message = f"{error}. Check the free space and permissions of the vault and of citewatch's state."
+    elif os.environ.get("CITEWATCH_TRACEBACK"):
+        raise error
+    else:
+        message = f"citewatch failed with {error!r}. Please report it; CITEWATCH_TRACEBACK=1 shows where."
+    click.echo(f"citewatch: {printable(message)}", err=True)
+    sys.exit(2)

@@ -1,0 +1,42 @@
+"""The options that commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import click
+
+from citewatch.cli.output import say
+from vault_adapter.discovery import find_root
+
+if TYPE_CHECKING:
+    from daemon.settings import JudgeName
+    from daemon.workspace import Workspace
+
+OutputFormat = Literal["text", "json"]
+
+vault_option = click.option(
+    "--vault",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The vault. By default, the one around the page or the working folder, or else the one in ~/wikis.",
+)
+format_option = click.option(
+    "--format", "output", type=click.Choice(["text", "json"]), default="text", help="How to print the result."
+)
+judge_option = click.option(
+    "--judge", type=click.Choice(["none", "local", "claude"]), help="Who judges meaning, in place of the setting."
+)
+no_write_option = click.option("--no-write", is_flag=True, help="Leave the vault untouched.")
+
+
+def workspace_for(
+    vault: Path | None, page: str | None = None, *, judge: "JudgeName | None" = None, write: bool = True
+) -> "Workspace":
+    """Open the vault for the running command, and say what its owner should know about it."""
+    from daemon.workspace import open_workspace
+
+    ws = open_workspace(find_root(vault, page), judge, write)
+    click.get_current_context().call_on_close(ws.close)
+    for notice in [*(ws.writer.recover() if write else ()), *ws.vault.warnings]:
+        say(notice, err=True, colour="yellow")
+    return ws

@@ -1,0 +1,82 @@
+"""What commands print. A vault's text is untrusted, so no control character reaches the terminal."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from daemon.markdown import one_line
+
+if TYPE_CHECKING:
+    from vault_audit.core.finding import Finding, Severity
+
+COLOURS = {"error": "red", "warning": "yellow", "info": "blue", "unchecked": "blue", "clean": "green"}
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def say(text: str = "", *, err: bool = False, colour: str | None = None, bold: bool = False) -> None:
+    """Print a line of plain text: to stdout, or with `err` to stderr."""
+    text = printable(text)
+    click.echo(click.style(text, fg=colour, bold=bold) if colour or bold else text, err=err)
+
+
+def print_json(name: str, data: Mapping[str, Any]) -> None:
+    """Print `data` under the schema `citewatch/<name>/v1`. A value that is an iterator is streamed as a list."""
+    write = sys.stdout.write
+    write(f'{{"schema": "citewatch/{name}/v1"')
+    for key, value in data.items():
+        if key == "schema":
+            continue
+        write(f", {json.dumps(key)}: ")
+        if isinstance(value, Iterator):
+            write("[")
+            for number, item in enumerate(value):
+                write(("," if number else "") + "\n" + json.dumps(item))
+            write("]")
+        else:
+            write(json.dumps(value))
+    write("}\n")
+    sys.stdout.flush()
+
+
+@contextmanager
+def progress(description: str, total: int) -> Iterator[Callable[[int], object]]:
+    """A bar on stderr, where that is a terminal. Call what it yields with the number of steps just done."""
+    if not sys.stderr.isatty() or total < 2:
+        yield lambda steps: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda steps: bar.advance(task, steps)
+
+
+def print_findings(path: str, findings: Iterable["Finding"], *, ids: bool = True) -> None:
+    """Each finding under `path:line`, a form that editors and terminals make a link of."""
+    for finding in findings:
+        place = click.style(f"{one_line(path)}:{finding.line}", bold=True)
+        kind = click.style(f"{finding.severity} {finding.code}", fg=COLOURS[finding.severity])
+        click.echo(f"{place}: {kind}" + (click.style(f" [{finding.id}]", dim=True) if ids else ""))
+        click.echo(f"    {one_line(finding.message, 600)}")
+        for label, text in (("Page:  ", finding.claim), ("Source:", finding.evidence)):
+            if text and text not in finding.message:
+                click.echo(f"    {click.style(label, dim=True)} {one_line(text, 300)}")
+
+
+def exit_for(severities: Iterable[str], fail_on: "Severity" = "error") -> None:
+    """End the command with status 1 if any severity is `fail_on` or worse."""
+    failing = ("error", "warning", "info")
+    if not set(failing[: failing.index(fail_on) + 1]).isdisjoint(severities):
+        click.get_current_context().exit(1)

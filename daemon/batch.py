@@ -1,0 +1,121 @@
+"""Auditing many pages, on every core."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from types import GeneratorType
+
+from daemon.pipeline import audit_page, failed_result, is_fresh, publish
+from daemon.results import Packed, pack
+from daemon.settings import Settings
+from daemon.workspace import Workspace, open_workspace
+from vault_adapter.errors import CitewatchError
+from vault_audit.core.codes import AUDIT_FAILED
+
+_CHUNK = 64
+_PAGES_FOR_A_PROCESS = 150
+_MOST_PROCESSES = 16
+
+_worker: Workspace | None = None
+
+
+def audit_pages(
+    ws: Workspace,
+    paths: Sequence[str],
+    *,
+    judged: bool = True,
+    workers: int | None = None,
+    advance: Callable[[int], object] = lambda done: None,
+) -> Iterator[Packed]:
+    """Audit the pages in order. Each is stored as it comes, so a run that is stopped has lost nothing.
+
+    Pages that have a report get it updated, and no others get one. A vault opened read-only stores nothing.
+    """
+    judged = judged and ws.settings.judge != "none"
+    # A judge spreads its own work over the cores, and each process would need a copy of the model.
+    size = 1 if judged else _CHUNK
+    processes = 1 if judged else min(workers or cores(), len(paths) // _PAGES_FOR_A_PROCESS, _MOST_PROCESSES)
+    chunks = [paths[start : start + size] for start in range(0, len(paths), size)]
+    if processes > 1:
+        audited = _in_processes(ws, chunks, processes)
+    else:
+        audited = (_audit_chunk(ws, chunk, judged) for chunk in chunks)
+    for entries in audited:
+        if ws.write:
+            _record(ws, entries)
+        advance(len(entries))
+        yield from entries
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _record(ws: Workspace, entries: list[Packed]) -> None:
+    with ws.store.database.transaction():
+        fresh = [entry for entry in entries if is_fresh(ws, entry.path, entry.basis)]
+        ws.store.save(fresh)
+    for entry in fresh:
+        if ws.store.report_of("citations", entry.path):
+            publish(ws, entry.unpack(), create=False)
+
+
+def _audit_chunk(ws: Workspace, paths: Sequence[str], judged: bool) -> list[Packed]:
+    entries = []
+    for path in paths:
+        try:
+            result = audit_page(ws, path, judged=judged)
+        except CitewatchError:
+            raise
+        except Exception as error:
+            finding = AUDIT_FAILED.at(1, f"citewatch failed on this page: {error!r}")
+            result = failed_result(ws, path, ws.vault.files.signature(path), finding, retry=True)
+        entries.append(pack(result))
+    return entries
+
+
+def _in_processes(ws: Workspace, chunks: list[Sequence[str]], processes: int) -> Iterator[list[Packed]]:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures.process import BrokenProcessPool
+
+    pool = ProcessPoolExecutor(
+        processes, multiprocessing.get_context("spawn"), _start_worker, (ws.vault.root, ws.settings)
+    )
+    try:
+        yield from pool.map(_work, chunks)
+    except BrokenProcessPool as error:
+        raise CitewatchError(
+            "A process that was auditing pages was killed, perhaps for want of memory.",
+            "Run `citewatch sweep` to go on from where it stopped.",
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(root: Path, settings: Settings) -> None:
+    global _worker
+    import multiprocessing
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _worker = open_workspace(root, "none", write=False, settings=settings)
+    # Audits make many small objects and almost no cycles.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    if parent := multiprocessing.parent_process():
+
+        def follow_parent() -> None:
+            parent.join()
+            os._exit(1)
+
+        threading.Thread(target=follow_parent, daemon=True).start()
+
+
+def _work(paths: Sequence[str]) -> list[Packed]:
+    assert _worker is not None
+    return _audit_chunk(_worker, paths, judged=False)

@@ -1,0 +1,35 @@
+"""Putting a vault's text, which is untrusted, into a report so that it stays text."""
+
+import re
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# A code span is kept as one, unless Dataview or Templater would run it.
+_CODE_OR_MARKUP = re.compile(
+    r"(?P<code>(?<!`)`(?!\s*(?:\$?=|dice))(?:[^`|<]|<(?!%))+`(?!`))"
+    r"|[\\`*\[\]<$|]|(?<![^\W_])_|_(?![^\W_])|(?<!\S)[#^]|%(?=%)|=(?==)|~(?=~)|&(?=#?\w+;)|:(?=:)"
+    r"|^[>+-]|(?<=<)%"
+)
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """Without line ends or control characters, and cut at a word if it is longer than `limit`."""
+    text = " ".join(_CONTROL.sub(" ", text if limit is None else text[: limit * 4]).split())
+    if limit is None or len(text) <= limit:
+        return text
+    cut = text[:limit]
+    return (cut.rpartition(" ")[0] if " " in cut[-20:] else cut) + "…"
+
+
+def escape(text: str, limit: int | None = None) -> str:
+    """One line that makes no link, embed, tag, formula, comment or HTML, and is safe in a table."""
+    return _CODE_OR_MARKUP.sub(lambda found: found["code"] or f"\\{found[0]}", one_line(text, limit))
+
+
+def code(text: str, limit: int | None = 200) -> str:
+    """A code span, for a path or target that must not become a node in the graph."""
+    text = one_line(text, limit).replace("`", "'")
+    return escape(f"`{text}`") if text else ""
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,123 @@
+"""The way that a page travels, for the daemon and for one-off commands: audit, record, publish."""
+
+import dataclasses
+from pathlib import PurePosixPath
+
+from daemon import reports
+from daemon.page_report import render_page_report
+from daemon.results import Basis, PageResult, Review, pack, review_as_stored, review_from_stored
+from daemon.workspace import Workspace
+from vault_adapter.errors import UnreadableError
+from vault_adapter.facts import fact
+from vault_adapter.footnotes import citations_of
+from vault_adapter.page import Page
+from vault_adapter.stamps import page_digest
+from vault_audit.citations.audit import audit_citations
+from vault_audit.citations.uncited import uncited_claims
+from vault_audit.core.codes import PAGE_UNREADABLE
+from vault_audit.core.finding import Finding
+from vault_audit.core.frontmatter_check import check_frontmatter
+from vault_audit.gates.on_save import check_on_save
+
+
+def audit_page(ws: Workspace, path: str, *, judged: bool = True) -> PageResult:
+    """Audit a page as it is on the disk. Without `judged`, only the checks that need no model run."""
+    # The signature comes first, so that a save in between makes the result look old and never new.
+    signature = ws.vault.files.signature(path)
+    try:
+        page = ws.vault.read_page(path)
+    except UnreadableError as error:
+        return failed_result(ws, path, signature, PAGE_UNREADABLE.at(1, str(error)), retry=error.temporary)
+    return audit_snapshot(ws, page, judged=judged, signature=signature)
+
+
+def audit_snapshot(ws: Workspace, page: Page, *, judged: bool = True, signature: str = "") -> PageResult:
+    """Audit a page's text, which need not be what the disk holds."""
+    vault, view = ws.vault, ws.view()
+    judged = judged and ws.settings.judge != "none"
+    judge = ws.judges.citation if judged else None
+    audits = [audit_citations(page, view, literal=ws.settings.quotes == "literal", judge=judge)]
+    wants_citations = (
+        vault.wants_citations and vault.in_wiki(page.path) and "uncited-claim" not in vault.conventions.disable
+    )
+    if wants_citations:
+        audits.append(uncited_claims(page, citations_of(page, vault.link_style), view, judge))
+    findings = [
+        *check_frontmatter(page, "info" if vault.layout == "plain" and not vault.is_wiki else None),
+        *(finding for audit in audits for finding in audit.findings),
+        *check_on_save(page, view),
+    ]
+    judge_id = (ws.judge_id if judged else "none") if wants_citations or audits[0].citations else ""
+    context = ws.context(ws.dismissals().get(page.path))
+    result = PageResult(
+        page.path,
+        page_digest(page, vault.stamp_key),
+        Basis(signature, page.sha, context, judge_id, any(audit.retry for audit in audits)),
+        audits[0].citations,
+        judge=ws.settings.judge if judged else "none",
+        not_run=tuple(dict.fromkeys(reason for audit in audits for reason in audit.not_run)),
+        facts=frozenset(view.facts).union(fact("lines", path) for path in audits[0].cited_by_line),
+    )
+    result = _with_findings(ws, result, findings)
+    stored = ws.store.record("review", page.path)
+    if stored and stored["digest"] == result.digest:
+        return with_review(ws, result, review_from_stored(stored))
+    return result
+
+
+def failed_result(ws: Workspace, path: str, signature: str, finding: Finding, *, retry: bool) -> PageResult:
+    basis = Basis(signature, "", ws.context(ws.dismissals().get(path)), "", retry)
+    return _with_findings(ws, PageResult(path, "", basis, not_run=("Nothing was checked.",)), [finding])
+
+
+def with_review(ws: Workspace, result: PageResult, review: Review) -> PageResult:
+    """`result` with this second opinion in place of any other."""
+    old = result.review.findings if result.review else ()
+    findings = [finding for finding in (*result.findings, *result.dismissed) if finding not in old]
+    return _with_findings(ws, dataclasses.replace(result, review=review), [*findings, *review.findings])
+
+
+def is_fresh(ws: Workspace, path: str, basis: Basis) -> bool:
+    """Whether the file is still the one that was audited."""
+    return ws.vault.files.signature(path) == basis.signature or (
+        bool(basis.sha) and ws.vault.sha_of(path) == basis.sha
+    )
+
+
+def record(ws: Workspace, result: PageResult) -> bool:
+    """Store a result, unless the page has changed since it was read."""
+    entry = pack(result)
+    # Checked inside the transaction, or a slow process could put an old result over a newer one.
+    with ws.store.database.transaction():
+        if not is_fresh(ws, result.path, result.basis):
+            return False
+        ws.store.save([entry])
+        if result.review:
+            ws.store.put_record("review", result.path, review_as_stored(result.review))
+    return True
+
+
+def publish(ws: Workspace, result: PageResult, *, create: bool = True) -> str | None:
+    """Write the page's report, and return its path. Without `create`, only one that exists is updated."""
+    if not create and not reports.current_report(ws, "citations", result.path):
+        return None
+    title = f"Audit of {PurePosixPath(result.path).stem}"
+    return reports.write_report(ws, "citations", result.path, title, render_page_report(result, ws.vault))
+
+
+def forget(ws: Workspace, path: str) -> None:
+    """Drop the result and the report of a page that is gone."""
+    reports.remove_report(ws, "citations", path)
+    ws.store.forget(path)
+    for kind in ("review", "logged"):
+        ws.store.drop_record(kind, path)
+
+
+def _with_findings(ws: Workspace, result: PageResult, findings: list[Finding]) -> PageResult:
+    dismissed = ws.dismissals().get(result.path)
+    kept: list[Finding] = []
+    silenced: list[Finding] = []
+    for finding in sorted(findings, key=lambda finding: finding.line):
+        if finding.code not in ws.vault.conventions.disable:
+            (silenced if dismissed and finding.id in dismissed else kept).append(finding)
+    return dataclasses.replace(result, findings=tuple(kept), dismissed=tuple(silenced))

@@ -1,0 +1,203 @@
+"""The place in a source that a citation names: lines, pages, times or a section."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+Span = tuple[int, int]
+
+_MOST_PAGES = 2000
+_DASH = r"[-‐‑‒–—]{1,2}"
+_N = r"\d{1,9}"
+# A spaced dash may be the separator before a description, so "L4 - 20 people" is not a range.
+_LINE_END = (
+    rf"(?:{_DASH}L?{_N}|\s?(?:{_DASH}|\.\.|to)\s?L{_N}|\s?(?:{_DASH}|\.\.|to|through)\s?{_N}(?!\s?[\w%]))"
+)
+_ONE_RANGE = rf"~?{_N}{_LINE_END}?(?!\w|[.:]\d)"
+_MORE_RANGES = rf"(?:\s?(?:[,;+&]|and)\s?(?:L\s?{_ONE_RANGE}|(?<!;)(?<!;\s){_ONE_RANGE}(?!\s\w\w)))*"
+_LINE_WORD = r"(?:L|(?i:lines?|ll?\.|ln\.?|zeilen?|lignes?|líneas?|строк[аи]?)\s?~?L?)"
+_PAGE = r"(?:[A-Z]?\d{1,5}[a-z]?|[ivxlc]{1,7}|[IVXLC]{1,7})(?!\w)"
+_PAGE_RANGE = rf"{_PAGE}(?:{_DASH}{_PAGE})?"
+_PAGE_WORD = r"(?:(?i:pp?\.|pgs?\.|pages?\s|стр\.|с\.)\s?|S\.\s?(?=\d)|pp?\s?(?=\d))"
+_TIME = r"\d{1,3}:[0-5]\d(?::[0-5]\d)?(?:[.,]\d{1,3}(?![\d:]))?(?![\d:])"
+_TIME_RANGE = rf"~?{_TIME}(?:\]?\s?(?:{_DASH}|to|→)\s?\[?{_TIME})?"
+_LOCATOR = re.compile(
+    rf"(?P<lines>(?<![\w§/])~?{_LINE_WORD}{_ONE_RANGE}{_MORE_RANGES})"
+    rf"|(?P<pages>(?<![\w.§/]){_PAGE_WORD}{_PAGE_RANGE}(?:,\s?(?:pp?\.\s?)?{_PAGE_RANGE}(?!\s[a-z]))*"
+    rf"|第\s?\d{{1,5}}(?:{_DASH}\d{{1,5}})?\s?[页頁])"
+    rf"|(?P<times>[\[(@]?(?<![\w:§.]){_TIME_RANGE}(?:\s?[,;]\s?{_TIME_RANGE})*[\])]?)"
+    r"|(?P<section>§§?\s?)"
+    r"|(?P<other>\((?:[^()\n]{0,30}\s)?(?:1[5-9]|20)\d\d(?:-\d\d){0,2}\)|\b(?:19|20)\d\d-\d\d-\d\d\b"
+    r"|\b(?i:table|tab\.|figure|fig\.|chapter|ch\.|section|sec\.|appendix|slide|eq\.|equation|para\.|"
+    r"paragraph|theorem|article|art\.|row|cell|part|act|verse|loc\.)\s?(?:[A-Z]?\d[\w.]{0,12}|[A-Z]{1,4}\b)"
+    r"|¶\s?\d+|\b(?:Abstract|Introduction|Conclusions?)\b)"
+)
+_SUFFIX = re.compile(rf"[:#]L?{_ONE_RANGE}{_MORE_RANGES}")
+_RANGE_PARTS = re.compile(rf"({_N})(?:\s?(?:{_DASH}|\.\.|to|through)\s?L?({_N}))?")
+_PAGE_PARTS = re.compile(rf"(?<![^\W\d]\B)({_PAGE})(?:{_DASH}({_PAGE}))?")
+
+
+class Locator(NamedTuple):
+    lines: tuple[Span, ...] = ()
+    """First and last line of each range."""
+    lines_at: Span | None = None
+    """Where the ranges are written."""
+    approximate: bool = False
+    """As in `line ~58`."""
+    pages: tuple[str, ...] = ()
+    """As printed, in lower case, with ranges spelled out."""
+    pages_at: Span | None = None
+    times: tuple[tuple[float, float], ...] = ()
+    """Start and end, in seconds."""
+    section: str = ""
+    other: bool = False
+    """A place that code cannot look up: a table, a date, a URL's anchor."""
+
+    @property
+    def names_a_place(self) -> bool:
+        return bool(self.lines or self.pages or self.times or self.section or self.other)
+
+    def joined(self, more: "Locator") -> "Locator":
+        """Both places."""
+        return Locator(
+            self.lines + more.lines,
+            self.lines_at or more.lines_at,
+            self.approximate or more.approximate,
+            self.pages + more.pages,
+            self.pages_at or more.pages_at,
+            self.times + more.times,
+            self.section or more.section,
+            self.other or more.other,
+        )
+
+    def overridden(self, by: "Locator") -> "Locator":
+        """`by`, with what it leaves unsaid taken from this one. A new place ends the old section."""
+        if not by.names_a_place:
+            return self
+        lines = by if by.lines or by.section or by.pages or by.times else self
+        pages = by if by.pages else self
+        return by._replace(
+            lines=lines.lines,
+            lines_at=lines.lines_at,
+            approximate=lines.approximate,
+            pages=pages.pages,
+            pages_at=pages.pages_at,
+        )
+
+
+NOWHERE = Locator()
+
+
+class Written(NamedTuple):
+    """One locator, and where it stands."""
+
+    start: int
+    end: int
+    locator: Locator
+
+
+def locators_in(text: str, start: int, end: int) -> Iterator[Written]:
+    """The locators in `text[start:end]`. A section's name runs to the next locator, or to `end`."""
+    matches = list(_LOCATOR.finditer(text, start, end))
+    last_lines = max((index for index, m in enumerate(matches) if m.lastgroup == "lines"), default=-1)
+    section: re.Match[str] | None = None
+    for index, match in enumerate(matches):
+        if section:
+            # "§The L2 cache L40" and "§Table 2 results" are names.
+            named = match.lastgroup == "lines" and index < last_lines and _word_follows(text, match.end())
+            if named or (match.lastgroup == "other" and not match[0].startswith("(")):
+                continue
+            yield _section(text, section, match.start())
+        section = match if match.lastgroup == "section" else None
+        if not section:
+            yield Written(*match.span(), _read(match))
+    if section:
+        yield _section(text, section, end)
+
+
+def suffix_at(text: str, at: int) -> Written | None:
+    """The ranges in `file.md:10-20` or `file.md#L10`, where the name ends at `at`."""
+    match = _SUFFIX.match(text, at)
+    if not match or (text[at] == "#" and text[at + 1] != "L"):
+        return None
+    return Written(*match.span(), Locator(_ranges(match[0]), (at + 1, match.end())))
+
+
+def from_fragment(fragment: str, at: int) -> Locator:
+    """What follows a link's `#`, written at offset `at`."""
+    if suffix := suffix_at("#" + fragment, 0):
+        return suffix.locator._replace(lines_at=(at, at + suffix.end - 1))
+    if page := re.match(r"page=(\d{1,5})", fragment):
+        return Locator(pages=(page[1],), pages_at=(at + 5, at + page.end()))
+    return Locator(other=True) if fragment.startswith("^") else Locator(section=fragment.strip())
+
+
+def write_ranges(ranges: Iterable[Span], prefix: str = "L") -> str:
+    """`L4, L7-9`: the fewest ranges that cover `ranges`."""
+    merged: list[Span] = []
+    for first, last in sorted(ranges):
+        if merged and first <= merged[-1][1] + 1:
+            merged[-1] = (merged[-1][0], max(last, merged[-1][1]))
+        else:
+            merged.append((first, last))
+    return ", ".join(f"{prefix}{first}" + (f"-{last}" if last > first else "") for first, last in merged)
+
+
+def write_time(seconds: float) -> str:
+    hours, rest = divmod(int(seconds), 3600)
+    return (f"{hours:02}:" if hours else "") + f"{rest // 60:02}:{rest % 60:02}"
+
+
+def _word_follows(text: str, at: int) -> bool:
+    return text[at : at + 1] == " " and text[at + 1 : at + 2].isalpha()
+
+
+def _section(text: str, mark: re.Match[str], end: int) -> Written:
+    name = re.split(r"[;\0]", text[mark.end() : end], maxsplit=1)[0].rstrip(" \t\r\n,:([")
+    words = " ".join(name.strip("\"“”„«»'‘’`*").split())
+    return Written(mark.start(), mark.end() + len(name), Locator(section=words, other=not words))
+
+
+def _read(match: re.Match[str]) -> Locator:
+    written = match[0]
+    if match.lastgroup == "lines":
+        return Locator(_ranges(written), match.span(), "~" in written)
+    if match.lastgroup == "pages":
+        word = re.match(rf"{_PAGE_WORD}|第\s?", written)
+        skip = word.end() if word else 0
+        numbers = written[skip:].rstrip("页頁 ")
+        first = match.start() + skip
+        return Locator(pages=_pages(numbers), pages_at=(first, first + len(numbers)))
+    if match.lastgroup == "times":
+        spans = [list(map(_seconds, re.findall(_TIME, one))) for one in re.findall(_TIME_RANGE, written)]
+        return Locator(times=tuple((min(span), max(span)) for span in spans))
+    return Locator(other=True)
+
+
+def _ranges(written: str) -> tuple[Span, ...]:
+    return tuple(_ordered(first, last or first) for first, last in _RANGE_PARTS.findall(written))
+
+
+def _ordered(first: str, last: str) -> Span:
+    """Reads `142-43` as 142 to 143."""
+    whole = first[: max(0, len(first) - len(last))] + last
+    low, high = sorted((int(first), int(whole if int(whole) >= int(first) else last)))
+    return low, high
+
+
+def _pages(written: str) -> tuple[str, ...]:
+    pages: list[str] = []
+    for first, last in _PAGE_PARTS.findall(written):
+        if first.isdecimal() and last.isdecimal():
+            low, high = _ordered(first, last)
+            pages += map(str, range(low, min(high, low + _MOST_PAGES - len(pages)) + 1))
+        else:
+            pages += [page.lower() for page in (first, last) if page]
+    return tuple(pages)
+
+
+def _seconds(time: str) -> float:
+    total = 0.0
+    for part in time.replace(",", ".").split(":"):
+        total = total * 60 + float(part)
+    return total

@@ -1,0 +1,107 @@
+"""What a coherence audit found, and whether that is a PASS."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from vault_adapter.plain import plain_text
+from vault_audit.coherence import codes
+from vault_audit.coherence.proofs import Place
+from vault_audit.coherence.scope import Scope
+from vault_audit.coherence.vocabulary import NEGATIVE, VERDICTS, VerdictName
+from vault_audit.core.finding import Finding
+
+Status = Literal["PASS", "BLOCKED", "PARTIAL"]
+
+_CODES = {
+    "CONTRADICTION": codes.CONTRADICTION,
+    "AMBIGUOUS_AUTHORITY": codes.AMBIGUOUS_AUTHORITY,
+    "RESTATEMENT_DRIFT": codes.RESTATEMENT_DRIFT,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    verdict: VerdictName
+    reason: str
+    """Why code paired the two."""
+    rationale: str
+    left: Place
+    right: Place
+    dropped: str = ""
+    """Why a negative verdict does not count as verified, if it does not."""
+
+    @property
+    def verified(self) -> bool:
+        return self.verdict in NEGATIVE and not self.dropped
+
+    def to_json(self) -> dict[str, Any]:
+        sides = {"left": asdict(self.left), "right": asdict(self.right)}
+        quotes = {name: {key: side[key] for key in side if key != "file_sha256"} for name, side in sides.items()}
+        return {
+            "verdict": self.verdict,
+            "reason": self.reason,
+            "rationale": self.rationale,
+            "dropped": self.dropped or None,
+            **quotes,
+            "proof_manifest": sides if self.verified else None,
+        }
+
+
+@dataclass(frozen=True)
+class Outcome:
+    scope: Scope
+    judge: str
+    partial: bool
+    """Sentences stood in as assertions, and only conflicts that code can show were looked for."""
+    manifest: str
+    surfaces: int
+    assertions: int
+    candidates: int
+    """With those left unjudged. Far past the cap it is a lower bound."""
+    rulings: tuple[Ruling, ...]
+    unjudged: int = 0
+    not_run: tuple[str, ...] = ()
+
+    @property
+    def status(self) -> Status:
+        if any(finding.severity == "error" for _, finding in self.findings):
+            return "BLOCKED"
+        return "PARTIAL" if self.partial else "PASS"
+
+    @property
+    def counts(self) -> dict[str, int]:
+        verdicts = Counter(ruling.verdict for ruling in self.rulings if not ruling.dropped)
+        return {
+            "pages": len(self.scope.pages),
+            "surfaces": self.surfaces,
+            "assertions": self.assertions,
+            "candidates": self.candidates,
+            "unjudged": self.unjudged,
+            "dropped": sum(bool(ruling.dropped) for ruling in self.rulings),
+            **{name: verdicts[name] for name in VERDICTS},
+        }
+
+    @property
+    def findings(self) -> list[tuple[str, Finding]]:
+        """Each with its page. Exactly the errors block PASS."""
+        negative = (ruling for ruling in self.rulings if ruling.verdict in NEGATIVE)
+        found = [(ruling.left.path, self._finding(ruling)) for ruling in negative]
+        if not self.partial and (self.unjudged or self.scope.unread):
+            found.append((self.scope.page.path, codes.COHERENCE_UNJUDGED.at(1, " ".join(self.not_run))))
+        # One quote may yield several assertions, and so the same conflict several times.
+        return list({(path, finding.line, finding.id): (path, finding) for path, finding in found}.values())
+
+    def _finding(self, ruling: Ruling) -> Finding:
+        code = codes.VERDICT_DROPPED if ruling.dropped else _CODES[ruling.verdict]
+        left, right = ruling.left, ruling.right
+        where = f"line {right.line_start}" + ("" if right.path == left.path else f" of {right.path}")
+        dropped = f"{ruling.verdict} was dropped, because {ruling.dropped}. " if ruling.dropped else ""
+        return code.at(
+            left.line_start,
+            f"{dropped}Against {where}: {ruling.rationale}",
+            claim=plain_text(left.quote),
+            source=right.path,
+            evidence=plain_text(right.quote),
+            severity="error" if self.scope.mode == "hub" else None,
+        )

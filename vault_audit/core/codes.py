@@ -1,0 +1,25 @@
+"""Findings about a page as a whole."""
+
+from vault_audit.core.finding import Code
+
+PAGE_UNREADABLE = Code(
+    "page-unreadable",
+    "warning",
+    finds="A page that is binary, too large, denied, offloaded, or a link that leaves the vault.",
+    matters="Nothing on it has been checked.",
+    remedy="Do what the message says, or add the file to `exclude` in .citewatch.toml.",
+)
+AUDIT_FAILED = Code(
+    "audit-failed",
+    "warning",
+    finds="A page on which citewatch itself failed.",
+    matters="Nothing on it has been checked.",
+    remedy="Please report it as a bug, with the message and, if you can, the page.",
+)
+FRONTMATTER_INVALID = Code(
+    "frontmatter-invalid",
+    "warning",
+    finds="Frontmatter that is not a valid YAML mapping, most often from a colon in an unquoted value.",
+    matters="Obsidian shows none of the page's properties, and the page cannot be stamped or marked.",
+    remedy="Put the value in quotes. `citewatch fix --safe` does that where a colon is the cause.",
+)

@@ -1,0 +1,77 @@
+"""Dates as English prose writes them: a year, a month of a year, or a day."""
+
+import calendar
+import re
+from dataclasses import dataclass
+from datetime import date
+
+_NAMES = "January February March April May June July August September October November December"
+MONTHS = {name[:3]: number for number, name in enumerate(_NAMES.split(), 1)}
+_MONTH = rf"(?:{'|'.join(_NAMES.split())}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b\.?)"
+_NTH = r"(?:st|nd|rd|th)?"
+_YEAR = r"(?:1\d|2[01])\d\d"
+_NO_MORE = r"(?![\w%]|[.,:/]\d)"
+_DATE = re.compile(
+    rf"""(?<![\w$€£#.])(?<!\d[,:/])(?:
+        (?<!\w-)(?P<y1>{_YEAR})-(?P<m1>\d\d)-(?P<d1>\d\d)(?![\d]|-\w)
+      | (?P<d2>\d\d?){_NTH}\ (?:of\ )?(?P<m2>{_MONTH})\b(?:,?\ (?P<y2>{_YEAR}){_NO_MORE})?(?!\ \d\d?\b)
+      | (?P<m3>{_MONTH})\ (?P<d3>\d\d?){_NTH}{_NO_MORE}(?:,?\ (?P<y3>{_YEAR}){_NO_MORE})?
+      | (?P<m4>{_MONTH}),?\ (?:of\ )?(?P<y4>{_YEAR}){_NO_MORE}
+      | (?<![A-Za-z]-)(?P<y5>{_YEAR}){_NO_MORE}
+    )""",
+    re.VERBOSE,
+)
+_COUNTS_SOMETHING = re.compile(
+    r"\+|-[a-z]|\ ?(?:BCE?|[kKMGT]i?[Bb]|[kMG]?Hz|k?Wh?|m?s|[kcm]?m|k?g|px|rpm|°[CF]?|USD|EUR|[x×]|people|hours"
+    r"|years|days|bits|bytes|tokens|words|miles|feet|units|users|rows|requests|calories|dimensions|samples)\b"
+)
+_NAMES_SOMETHING = re.compile(r"(?:\b(?:RFC|ISO|IEEE|port|Form|Section|Article|Room|No\.?|of about)|[=×*/+]) ?\Z", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class WrittenDate:
+    """A part that is not written is None. The date need not exist."""
+
+    start: int
+    end: int
+    text: str
+    year: int | None
+    month: int | None = None
+    day: int | None = None
+
+    @property
+    def exists(self) -> bool:
+        try:
+            # 2000 is a leap year, so 29 February stands where no year is given.
+            date(self.year or 2000, 1 if self.month is None else self.month, 1 if self.day is None else self.day)
+        except ValueError:
+            return False
+        return True
+
+    @property
+    def period(self) -> tuple[date, date] | None:
+        """Its first and last day, if it has a year and exists."""
+        if not (self.year and self.exists):
+            return None
+        last_month = self.month or 12
+        last_day = self.day or calendar.monthrange(self.year, last_month)[1]
+        return date(self.year, self.month or 1, self.day or 1), date(self.year, last_month, last_day)
+
+    def agrees_with(self, other: "WrittenDate") -> bool:
+        """Whether they are alike in every part that both give."""
+        parts = zip((self.year, self.month, self.day), (other.year, other.month, other.day), strict=True)
+        return all(mine == theirs for mine, theirs in parts if mine is not None and theirs is not None)
+
+
+def dates_in(text: str) -> list[WrittenDate]:
+    found = []
+    for match in _DATE.finditer(text):
+        parts = {name[0]: value for name, value in match.groupdict().items() if value}
+        if match["y5"] and (
+            _COUNTS_SOMETHING.match(text, match.end())
+            or _NAMES_SOMETHING.search(text, max(match.start() - 10, 0), match.start())
+        ):
+            continue
+        year, month, day = (MONTHS.get(parts[key][:3]) or int(parts[key]) if key in parts else None for key in "ymd")
+        found.append(WrittenDate(*match.span(), match[0], year, month, day))
+    return found

@@ -1,0 +1,111 @@
+"""What a deep check reads: a file or a download as Markdown, and a frozen copy of it for reviewers."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from link_styles.style import LinkStyle
+from vault_adapter.errors import CitewatchError
+from vault_adapter.files import MB, PAGE_LIMIT, decode
+from vault_adapter.page import Page
+from vault_adapter.parse import parse_page
+from vault_adapter.readers.any_file import read_source
+from vault_audit.core.sections import Section, sections_of
+from vault_audit.facts.html_blocks import html_blocks
+
+Kind = Literal["markdown", "html", "text", "pdf"]
+
+# "History" and "Version history" are as often the subject as they are the record of edits.
+_EDIT_RECORD = re.compile(
+    r"\W*(?:change ?log|revisions|review (?:log|notes)|(?:change|revision|edit|document|page|review) history)\W*",
+    re.I,
+)
+_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    """A path in the vault, an absolute path, or a URL."""
+    kind: Kind
+    data: bytes
+    page: Page
+    """The text as Markdown. Only a Markdown file keeps its own offsets."""
+    places: tuple[int, ...] = ()
+    """For each line of `page`, the file's line or the PDF's page. Empty where the lines agree."""
+
+    @property
+    def sha(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+    def place_of(self, line: int) -> int:
+        return self.places[min(max(line, 1), len(self.places)) - 1] if self.places else line
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        """Those that are reviewed: all but the records of edits."""
+        return [s for s in sections_of(self.page) if not any(map(_EDIT_RECORD.fullmatch, s.trail[-3:]))]
+
+    @cached_property
+    def frozen(self) -> str:
+        """`page.text` with frontmatter, comments and changelogs turned to spaces, so that offsets agree."""
+        text = self.page.text
+        shown = list(re.sub(r"[^\n]", " ", text))
+        for section in self.sections:
+            shown[section.start : section.end] = text[section.start : section.end]
+        for span in self.page.verbatim:
+            if span.kind == "comment":
+                shown[span.start : span.end] = re.sub(r"[^\n]", " ", text[span.start : span.end])
+        return "".join(shown)
+
+    @property
+    def shown(self) -> str:
+        """All that a reviewer sees of it."""
+        lines = "\n".join(line.rstrip() for line in self.frozen.split("\n"))
+        return re.sub(r"\n{3,}", "\n\n", lines).strip("\n")
+
+    @property
+    def markup(self) -> str:
+        """An HTML file's own markup, less its comments. Other kinds show theirs in `shown`."""
+        return _HTML_COMMENT.sub("", self.text) if self.kind == "html" else ""
+
+    @cached_property
+    def text(self) -> str:
+        """The file's own text, or that of a PDF's pages."""
+        if self.kind == "html":
+            try:
+                return decode(self.data, self.name)[0]
+            except CitewatchError:
+                return self.data.decode(errors="replace")
+        return decode(self.data, self.name)[0] if self.kind == "text" else self.page.text
+
+    @property
+    def word_count(self) -> int:
+        return sum(any(map(str.isalnum, word)) for word in self.frozen.split())
+
+    @property
+    def headings(self) -> list[str]:
+        return [section.title for section in self.sections if section.heading]
+
+
+def read_document(name: str, path: str, data: bytes, style: LinkStyle | None = None) -> Document:
+    """`path` has the suffix that tells the kind, and is where links and citations start from."""
+    source = read_source(path, data)
+    if source.kind == "pdf" and not source.has_text:
+        raise CitewatchError(f"{name} is a scan, with no text to check.", "Run it through OCR first.")
+    if len(source.text.strip()) > PAGE_LIMIT:
+        raise CitewatchError(f"{name} holds over {PAGE_LIMIT // MB} MB of text.", "Check a part of it.")
+    if source.kind == "markdown":
+        return Document(name, "markdown", data, parse_page(path, *decode(data, name), style))
+    if source.kind == "html":
+        rows = [(line, row) for line, block in html_blocks(path, data) for row in block.split("\n")]
+        page = parse_page(path, "\n".join(row for _, row in rows))
+        return Document(name, "html", data, page, tuple(line for line, _ in rows))
+    # Markdown would take an indented line for code, and a first line of dashes for frontmatter.
+    page = parse_page(path, re.sub(r"^[^\S\n]+|\A---", "", source.text, flags=re.M))
+    if source.kind != "pdf":
+        return Document(name, "text", data, page)
+    pages = (source.page_at(start) for start in source.line_starts)
+    return Document(name, "pdf", data, page, tuple(found.number if found else 1 for found in pages))

@@ -1,0 +1,117 @@
+"""From five scores and the evidence to a colour. A reviewer proposes scores; only code passes a claim."""
+
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass, replace
+from typing import Literal, NamedTuple
+
+from vault_audit.core.evidence import Evidence
+
+Verdict = Literal["red", "yellow", "green", "unchecked"]
+Recommendation = Literal["BLOCK", "REWORK", "PARTIAL", "PASS"]
+
+LIGHTS: dict[Verdict, str] = {"red": "🔴", "yellow": "🟡", "green": "🟢", "unchecked": "⚪"}
+"""In order of risk."""
+
+ABSENT, WEAK, GOOD, BEST = 5, 10, 15, 20
+"""The top of each band of a score."""
+
+_RED_UP_TO, _YELLOW_UP_TO = 30, 65
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    source_quality: int
+    corroboration: int
+    precision: int
+    recency: int
+    no_contradiction: int
+
+    @property
+    def total(self) -> int:
+        return sum(astuple(self))
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """What code knows of a claim, whatever a reviewer says."""
+
+    evidence: tuple[Evidence, ...] = ()
+    precise: bool = False
+    """It gives an exact figure, date or quotation."""
+    mismatch: str = ""
+    """How the confirming evidence is less precise than the claim, if it is."""
+    searched: bool = False
+    """A web search for it really ran."""
+    late: bool = False
+    """It is later than a model can be trusted to know."""
+    doubts: tuple[str, ...] = ()
+    """Slips that the reviewer saw, and warnings from the checks in code."""
+    disproof: str = ""
+    """A check in code that it fails."""
+
+
+class Grade(NamedTuple):
+    verdict: Verdict
+    scores: Scores
+    reasons: tuple[str, ...]
+    """Why it is not green, the weightiest first."""
+
+
+def colour_of(total: int) -> Verdict:
+    return "red" if total <= _RED_UP_TO else "yellow" if total <= _YELLOW_UP_TO else "green"
+
+
+def grade(proposed: Scores, standing: Standing) -> Grade:
+    scores = _within_evidence(proposed, standing)
+    against = [piece for piece in standing.evidence if piece.stance == "contradicts"]
+    if standing.disproof or against:
+        return Grade("red", scores, (standing.disproof or f"{against[0].place} contradicts it.",))
+    if not standing.evidence:
+        if not standing.searched:
+            reasons = ("No source was found in the vault, and the web was not searched.", *standing.doubts)
+            return Grade("yellow", scores, reasons)
+        red = standing.precise or colour_of(scores.total) == "red"
+        reasons = ("No source was found, in the vault or on the web.", *standing.doubts)
+        return Grade("red" if red else "yellow", scores, reasons)
+    verdict, bars = colour_of(scores.total), tuple(_bars_to_green(standing))
+    if verdict == "green":
+        return Grade("yellow" if bars else "green", scores, bars)
+    return Grade(verdict, scores, bars or ("Its evidence is weak.",))
+
+
+def recommend(verdicts: Iterable[tuple[Verdict, bool]], *, errors: bool, complete: bool) -> Recommendation:
+    """`verdicts` pairs each claim's verdict with whether the text hedges it. `errors` are code's."""
+    verdicts = list(verdicts)
+    if errors or any(verdict == "red" for verdict, _ in verdicts):
+        return "BLOCK"
+    if any(verdict == "yellow" and not hedged for verdict, hedged in verdicts):
+        return "REWORK"
+    return "PASS" if complete and all(verdict != "unchecked" for verdict, _ in verdicts) else "PARTIAL"
+
+
+def _bars_to_green(standing: Standing) -> Iterable[str]:
+    yield from standing.doubts
+    if standing.mismatch:
+        yield standing.mismatch
+    tiers = {piece.tier for piece in standing.evidence}
+    # The local judge rates no tier, and its report says so.
+    if standing.precise and not tiers & {1, None}:
+        yield "It is precise, and no primary source confirms it."
+    if standing.late and not standing.searched:
+        yield "It is too recent to pass without a web search."
+
+
+def _within_evidence(scores: Scores, standing: Standing) -> Scores:
+    """Each score, held to the band that the verified evidence can bear."""
+    confirming = [piece for piece in standing.evidence if piece.stance == "confirms"]
+    opposed = bool(standing.disproof) or len(confirming) < len(standing.evidence)
+    most = Scores(
+        source_quality=BEST if any(piece.tier == 1 for piece in confirming) else GOOD,
+        corroboration=BEST if len({piece.source for piece in confirming}) > 1 else GOOD,
+        precision=WEAK if standing.mismatch else BEST,
+        recency=BEST,
+        no_contradiction=ABSENT if opposed else BEST if standing.searched else GOOD,
+    )
+    if not confirming:
+        most = replace(most, source_quality=ABSENT, corroboration=ABSENT, precision=ABSENT)
+    return Scores(*(max(0, min(pair)) for pair in zip(astuple(scores), astuple(most), strict=True)))

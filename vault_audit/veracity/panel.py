@@ -1,0 +1,81 @@
+"""Who reviews in which run, from panel.toml, and which claims each of them reads."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+from vault_audit.core.claims import Category, Claim
+from vault_audit.veracity.votes import PASSING, Outcome
+
+Pick = Literal["all", "none", "passed", "disputed", "no-tier-1", "superlative", "quoting"]
+Sight = Literal["files", "history", "markup", "checks", "claims", "runs", "fixes"]
+
+_SUPERLATIVE = re.compile(
+    r"\b(?:first|only|last|sole|unique|unprecedented|record|leading|best|worst|most|least|never|ever"
+    r"|(?!(?:inter|requ|sugg|harv|for|cont|prot|inv|mod|hon|manif|dig|arr)est\b)\w{3,}est)\b",
+    re.I,
+)
+_QUOTING = re.compile(r"[\"“”„«»「]|\b(?:said|says|wrote|writes|told|in the words of)\b", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Reviewer:
+    wave: str
+    name: str
+    focus: str
+    categories: tuple[Category, ...] = ()
+    picks: Pick = "all"
+    sees: tuple[Sight, ...] = ()
+    searches: bool = False
+    grave: bool = False
+    specialist: int = 0
+    """Which of the three specialists chosen for the subject this is, from 1."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.wave}-{self.name.replace(' ', '-')}"
+
+    def reads(self, claim: Claim, standing: Outcome | None) -> bool:
+        """`standing` is the latest word on the claim, from this run or else from the one before."""
+        if self.categories and claim.category not in self.categories:
+            return False
+        return {
+            "all": True,
+            "none": False,
+            "passed": bool(standing and standing.rating in PASSING),
+            "disputed": bool(standing and standing.settled == "disputed"),
+            "no-tier-1": not standing or standing.best_tier != 1,
+            "superlative": bool(_SUPERLATIVE.search(claim.text)),
+            "quoting": bool(_QUOTING.search(f"{claim.text} {claim.words}")),
+        }[self.picks]
+
+    def brief(self, specialists: Sequence[str]) -> str:
+        chosen = specialists[self.specialist - 1 : self.specialist] if self.specialist else ()
+        return self.focus.replace("{specialist}", chosen[0] if chosen else "a specialist in its subject")
+
+
+def waves_of(run: int) -> list[list[Reviewer]]:
+    """The waves of run 1, 2, 3... in order. Run 4 starts the cycle again."""
+    runs, waves = _panel()
+    return [waves[letter] for letter in runs[(run - 1) % len(runs)]]
+
+
+def debate_judge() -> Reviewer:
+    return next(reviewer for wave in waves_of(1) for reviewer in wave if reviewer.picks == "disputed")
+
+
+@cache
+def _panel() -> tuple[list[list[str]], Mapping[str, list[Reviewer]]]:
+    import tomli
+
+    table = tomli.loads((files("vault_audit.veracity") / "panel.toml").read_text("utf-8"))
+    runs = table.pop("runs")
+    waves = {}
+    for letter, entries in table.items():
+        for entry in entries:
+            entry.update({key: tuple(entry.get(key, ())) for key in ("categories", "sees")})
+        waves[letter] = [Reviewer(letter, **entry) for entry in entries]
+    return runs, waves

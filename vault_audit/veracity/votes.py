@@ -1,0 +1,122 @@
+"""Reviewers rate; code holds each rating to its evidence, takes the vote and keeps the score."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from statistics import mean
+from typing import Literal, get_args
+
+from vault_audit.core.evidence import Evidence
+
+Rating = Literal["TRUE", "MOSTLY TRUE", "MIXED", "MOSTLY FALSE", "FALSE", "UNVERIFIABLE"]
+Level = Literal["CRITICAL", "HIGH", "MEDIUM", "LOW"]
+Settled = Literal["consensus", "debate", "code", "disputed", "no evidence"]
+
+RATINGS: tuple[Rating, ...] = get_args(Rating)
+LEVELS: tuple[Level, ...] = get_args(Level)
+SERIOUS: tuple[Level, ...] = ("CRITICAL", "HIGH")
+PASSING: tuple[Rating, ...] = ("TRUE", "MOSTLY TRUE")
+
+CONSENSUS = 0.75
+LEAST_CONFIDENCE = 60
+_STEADY_RUNS = 3
+_STEADY_WITHIN = 1.5
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    claim: str
+    reviewer: str
+    rating: Rating
+    confidence: int
+    note: str = ""
+    evidence: tuple[Evidence, ...] = ()
+    against: str = ""
+    """What the reviewer looked for that would have disproved the claim."""
+    replacement: str | None = None
+    """What to put in place of the claim's words."""
+    rated: Rating | None = None
+    """The reviewer's own rating, where the evidence could not bear it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    rating: Rating
+    confidence: int
+    settled: Settled
+    votes: tuple[Vote, ...]
+    ruling: Vote | None = None
+    """The debate judge's, or that of a check in code."""
+
+    @property
+    def counts(self) -> dict[Rating, int]:
+        counted = Counter(vote.rating for vote in self.votes)
+        return {rating: counted[rating] for rating in RATINGS if counted[rating]}
+
+    @property
+    def tally(self) -> str:
+        return ", ".join(f"{count} {rating}" for rating, count in self.counts.items()) or "no votes"
+
+    @property
+    def backers(self) -> list[Vote]:
+        """Those who gave the final rating: a ruling first, then the surest."""
+        voters = sorted(self.votes, key=lambda vote: -vote.confidence)
+        return [vote for vote in (self.ruling, *voters) if vote and vote.rating == self.rating]
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        votes = (*self.backers, *self.votes)
+        return list(dict.fromkeys(piece for vote in votes for piece in vote.evidence))
+
+    @property
+    def best_tier(self) -> int | None:
+        return min((piece.tier for piece in self.evidence if piece.tier), default=None)
+
+    @property
+    def level(self) -> Level | None:
+        if self.rating == "MIXED":
+            return "HIGH" if len({vote.reviewer for vote in self.backers}) > 1 else "MEDIUM"
+        levels: dict[Rating, Level] = {"FALSE": "CRITICAL", "MOSTLY FALSE": "HIGH", "MOSTLY TRUE": "LOW"}
+        return levels.get(self.rating)
+
+
+def held_to_evidence(vote: Vote) -> Vote:
+    """No pass without a source and a look for the opposite, and no accusation without a source."""
+    confirming = [piece for piece in vote.evidence if piece.stance == "confirms"]
+    rating = vote.rating
+    if rating in PASSING:
+        if not confirming or not vote.against.strip():
+            rating = "UNVERIFIABLE"
+        elif not any(piece.tier == 1 for piece in confirming):
+            rating = "MOSTLY TRUE"
+    elif not vote.evidence or (rating != "MIXED" and len(confirming) == len(vote.evidence)):
+        rating = "UNVERIFIABLE"
+    vote = replace(vote, confidence=max(0, min(vote.confidence, 100)))
+    return vote if rating == vote.rating else replace(vote, rating=rating, rated=vote.rating)
+
+
+def take_vote(votes: Sequence[Vote], ruling: Vote | None = None) -> Outcome:
+    """A reviewer who found nothing abstains. A dispute that nobody ruled on accuses no one."""
+    cast = [vote for vote in votes if vote.rating != "UNVERIFIABLE"]
+    if not cast:
+        return Outcome("UNVERIFIABLE", 0, "no evidence", tuple(votes))
+    rating, count = Counter(vote.rating for vote in cast).most_common(1)[0]
+    confidence = mean(vote.confidence for vote in cast if vote.rating == rating)
+    if count / len(cast) >= CONSENSUS and confidence >= LEAST_CONFIDENCE:
+        return Outcome(rating, round(confidence), "consensus", tuple(votes))
+    if ruling:
+        return Outcome(ruling.rating, ruling.confidence, "debate", tuple(votes), ruling)
+    return Outcome("UNVERIFIABLE", 0, "disputed", tuple(votes))
+
+
+def score_of(ratings: Iterable[Rating]) -> float | None:
+    rated = [rating for rating in ratings if rating != "UNVERIFIABLE"]
+    return round(100 * sum(rating in PASSING for rating in rated) / len(rated), 1) if rated else None
+
+
+def has_converged(runs: Sequence[tuple[float | None, int]]) -> bool:
+    """`runs` holds each run's score and its count of CRITICAL and HIGH findings."""
+    scores = [score for score, serious in runs[-_STEADY_RUNS:] if score is not None and not serious]
+    steady = all(round(abs(one - other), 6) < _STEADY_WITHIN for one, other in pairwise(scores))
+    return len(scores) == _STEADY_RUNS and steady
