@@ -3,19 +3,15 @@
 import gc
 import os
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from pathlib import Path
-from types import GeneratorType
 
-from daemon.pipeline import audit_page, failed_result, is_fresh, publish
+from daemon.pipeline import guarded_audit, is_fresh, publish
 from daemon.results import Packed, pack
 from daemon.settings import Settings
 from daemon.workspace import Workspace, open_workspace
 from vault_adapter.errors import CitewatchError
-from vault_audit.core.codes import AUDIT_FAILED
 
 _CHUNK = 64
 _PAGES_FOR_A_PROCESS = 150
@@ -66,17 +62,7 @@ def _record(ws: Workspace, entries: list[Packed]) -> None:
 
 
 def _audit_chunk(ws: Workspace, paths: Sequence[str], judged: bool) -> list[Packed]:
-    entries = []
-    for path in paths:
-        try:
-            result = audit_page(ws, path, judged=judged)
-        except CitewatchError:
-            raise
-        except Exception as error:
-            finding = AUDIT_FAILED.at(1, f"citewatch failed on this page: {error!r}")
-            result = failed_result(ws, path, ws.vault.files.signature(path), finding, retry=True)
-        entries.append(pack(result))
-    return entries
+    return [pack(guarded_audit(ws, path, judged=judged)) for path in paths]
 
 
 def _in_processes(ws: Workspace, chunks: list[Sequence[str]], processes: int) -> Iterator[list[Packed]]:

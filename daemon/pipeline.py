@@ -1,20 +1,22 @@
 """The way that a page travels, for the daemon and for one-off commands: audit, record, publish."""
 
 import dataclasses
+import os
+import sqlite3
 from pathlib import PurePosixPath
 
 from daemon import reports
 from daemon.page_report import render_page_report
 from daemon.results import Basis, PageResult, Review, pack, review_as_stored, review_from_stored
 from daemon.workspace import Workspace
-from vault_adapter.errors import UnreadableError
+from vault_adapter.errors import CitewatchError, UnreadableError
 from vault_adapter.facts import fact
 from vault_adapter.footnotes import citations_of
 from vault_adapter.page import Page
 from vault_adapter.stamps import page_digest
 from vault_audit.citations.audit import audit_citations
 from vault_audit.citations.uncited import uncited_claims
-from vault_audit.core.codes import PAGE_UNREADABLE
+from vault_audit.core.codes import AUDIT_FAILED, PAGE_UNREADABLE
 from vault_audit.core.finding import Finding
 from vault_audit.core.frontmatter_check import check_frontmatter
 from vault_audit.gates.on_save import check_on_save
@@ -31,6 +33,17 @@ def audit_page(ws: Workspace, path: str, *, judged: bool = True) -> PageResult:
     return audit_snapshot(ws, page, judged=judged, signature=signature)
 
 
+def guarded_audit(ws: Workspace, path: str, *, judged: bool = True) -> PageResult:
+    """As `audit_page`, but a fault of citewatch's own is a finding, so that the other pages go on."""
+    try:
+        return audit_page(ws, path, judged=judged)
+    except Exception as error:
+        if isinstance(error, CitewatchError | sqlite3.Error) or os.environ.get("CITEWATCH_TRACEBACK"):
+            raise
+        finding = AUDIT_FAILED.at(1, f"citewatch failed on this page: {error!r}")
+        return failed_result(ws, path, ws.vault.files.signature(path), finding, retry=True)
+
+
 def audit_snapshot(ws: Workspace, page: Page, *, judged: bool = True, signature: str = "") -> PageResult:
     """Audit a page's text, which need not be what the disk holds."""
     vault, view = ws.vault, ws.view()
@@ -38,7 +51,9 @@ def audit_snapshot(ws: Workspace, page: Page, *, judged: bool = True, signature:
     judge = ws.judges.citation if judged else None
     audits = [audit_citations(page, view, literal=ws.settings.quotes == "literal", judge=judge)]
     wants_citations = (
-        vault.wants_citations and vault.in_wiki(page.path) and "uncited-claim" not in vault.conventions.disable
+        vault.wants_citations
+        and vault.in_wiki(page.path)
+        and "uncited-claim" not in vault.conventions.disable
     )
     if wants_citations:
         audits.append(uncited_claims(page, citations_of(page, vault.link_style), view, judge))
@@ -48,7 +63,7 @@ def audit_snapshot(ws: Workspace, page: Page, *, judged: bool = True, signature:
         *check_on_save(page, view),
     ]
     judge_id = (ws.judge_id if judged else "none") if wants_citations or audits[0].citations else ""
-    context = ws.context(ws.dismissals().get(page.path))
+    context = ws.context(ws.dismissed_on(page.path))
     result = PageResult(
         page.path,
         page_digest(page, vault.stamp_key),
@@ -66,7 +81,7 @@ def audit_snapshot(ws: Workspace, page: Page, *, judged: bool = True, signature:
 
 
 def failed_result(ws: Workspace, path: str, signature: str, finding: Finding, *, retry: bool) -> PageResult:
-    basis = Basis(signature, "", ws.context(ws.dismissals().get(path)), "", retry)
+    basis = Basis(signature, "", ws.context(ws.dismissed_on(path)), "", retry)
     return _with_findings(ws, PageResult(path, "", basis, not_run=("Nothing was checked.",)), [finding])
 
 
@@ -114,7 +129,7 @@ def forget(ws: Workspace, path: str) -> None:
 
 
 def _with_findings(ws: Workspace, result: PageResult, findings: list[Finding]) -> PageResult:
-    dismissed = ws.dismissals().get(result.path)
+    dismissed = ws.dismissed_on(result.path) if findings else None
     kept: list[Finding] = []
     silenced: list[Finding] = []
     for finding in sorted(findings, key=lambda finding: finding.line):

@@ -26,12 +26,12 @@ def write_report(ws: Workspace, kind: str, subject: str, title: str, body: str) 
     """
     if not ws.write:
         return None
+    ensure_ignored(ws.vault, ws.writer)
     old = current_report(ws, kind, subject)
     if old:
         text = _text(ws, old)
         if text == _document(kind, subject, title, body, read_frontmatter(text).text("updated")):
             return old
-    ensure_ignored(ws.vault, ws.writer)
     path = next(name for name in _names(ws, kind, subject) if _is_free(ws, name, kind, subject))
     ws.writer.replace_owned(path, _document(kind, subject, title, body, ws.today))
     if old and old != path:
@@ -65,7 +65,9 @@ def list_reports(ws: Workspace) -> None:
             found.setdefault(marks, []).append(path)
     for (kind, subject), paths in found.items():
         paths.sort(key=lambda path: path[-len("2026-01-01.md") :])
-        orphan = kind == "citations" and subject not in ws.vault.files and not ws.vault.files.signature(subject)
+        orphan = (
+            kind == "citations" and subject not in ws.vault.files and not ws.vault.files.signature(subject)
+        )
         if (not orphan or not ws.write) and ws.store.report_of(kind, subject) != paths[-1]:
             ws.store.put_record(f"report:{kind}", subject, paths[-1])
         if ws.write and not ws.vault.files.denied:

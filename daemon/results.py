@@ -78,10 +78,15 @@ class PageResult:
 
     @property
     def tally(self) -> Counter[str]:
-        """Citations by verdict, findings by severity, and `uncited` and `dismissed`."""
+        """Citations by verdict, findings by severity and as `code <name>`, `uncited` and `dismissed`.
+
+        `likely` counts those of the supported citations that only the local model passed.
+        """
         tally: Counter[str] = Counter([citation.verdict for citation in self.citations])
         tally.update([finding.severity for finding in self.findings])
-        tally["uncited"] = sum(finding.code == "uncited-claim" for finding in self.findings)
+        tally.update([f"code {finding.code}" for finding in self.findings])
+        tally["uncited"] = tally["code uncited-claim"]
+        tally["likely"] = sum(c.judge == "local" and c.verdict == "supported" for c in self.citations)
         tally["dismissed"] = len(self.dismissed)
         return +tally
 
@@ -170,7 +175,10 @@ def _stored(findings: tuple[Finding, ...]) -> list[list[Any]]:
     return [
         [
             *(f.code, f.severity, f.line, f.message, f.claim, f.source, f.evidence),
-            [[fix.title, [[edit.start, edit.end, edit.text] for edit in fix.edits], fix.safe] for fix in f.fixes],
+            [
+                [fix.title, [[edit.start, edit.end, edit.text] for edit in fix.edits], fix.safe]
+                for fix in f.fixes
+            ],
         ]
         for f in findings
     ]

@@ -72,7 +72,14 @@ class Store:
 
             for entry in entries:
                 tally = entry.tally
-                row = (entry.path, *entry.basis, entry.state, tally["error"], tally["warning"], json.dumps(tally))
+                row = (
+                    entry.path,
+                    *entry.basis,
+                    entry.state,
+                    tally["error"],
+                    tally["warning"],
+                    json.dumps(tally),
+                )
                 page = sql.execute(
                     "INSERT OR REPLACE INTO pages VALUES "
                     "((SELECT id FROM pages WHERE path = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -80,7 +87,9 @@ class Store:
                 ).lastrowid
                 sql.execute("INSERT OR REPLACE INTO bodies VALUES (?, ?)", (page, entry.body))
                 sql.execute("DELETE FROM needs WHERE page = ?", (page,))
-                sql.executemany("INSERT OR IGNORE INTO needs VALUES (?, ?)", [(page, fact_id(f)) for f in entry.facts])
+                sql.executemany(
+                    "INSERT OR IGNORE INTO needs VALUES (?, ?)", [(page, fact_id(f)) for f in entry.facts]
+                )
 
     def forget(self, path: str) -> None:
         with self.database.transaction() as sql:
@@ -104,7 +113,9 @@ class Store:
         return Basis._make(rows[0]) if rows else None
 
     def bases(self) -> dict[str, Basis]:
-        return {row[0]: Basis._make(row[1:]) for row in self.database.rows(f"SELECT path, {_BASIS} FROM pages")}
+        return {
+            row[0]: Basis._make(row[1:]) for row in self.database.rows(f"SELECT path, {_BASIS} FROM pages")
+        }
 
     def resign(self, signatures: dict[str, str]) -> None:
         """Note new signatures for files that were touched and not changed."""
@@ -115,13 +126,31 @@ class Store:
         counts = dict(self.database.rows("SELECT state, count(*) FROM pages GROUP BY state"))
         return {state: counts.get(state, 0) for state in STATES}
 
+    def tally(self) -> Counter[str]:
+        """The sum of every page's tally."""
+        return Counter(
+            dict(self.database.rows("SELECT key, sum(value) FROM pages, json_each(tally) GROUP BY key"))
+        )
+
+    def pages_with(self, counted: str) -> list[str]:
+        """The pages whose tally has this."""
+        sql = "SELECT pages.path FROM pages WHERE json_extract(tally, ?) ORDER BY path"
+        return [path for (path,) in self.database.rows(sql, f'$."{counted}"')]
+
+    def pages_by_judge(self) -> dict[str, int]:
+        """For the pages that have something for a judge, who was asked."""
+        return dict(self.database.rows("SELECT judge, count(*) FROM pages WHERE judge != '' GROUP BY judge"))
+
     def worst(self, limit: int) -> list[Trouble]:
         rows = self.database.rows(
             "SELECT path, errors, warnings FROM pages WHERE state IN ('error', 'warning') "
             "ORDER BY errors DESC, warnings DESC, path LIMIT ?",
             limit,
         )
-        return [Trouble(path, errors, warnings, self.report_of("citations", path)) for path, errors, warnings in rows]
+        return [
+            Trouble(path, errors, warnings, self.report_of("citations", path))
+            for path, errors, warnings in rows
+        ]
 
     def report_of(self, kind: str, subject: str) -> str | None:
         path: str | None = self.record(f"report:{kind}", subject)

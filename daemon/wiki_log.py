@@ -17,13 +17,22 @@ def keeps_log(ws: Workspace) -> bool:
 
 
 def log_page(
-    ws: Workspace, result: PageResult, report: str | None, *, fixed: Sequence[str] = (), if_changed: bool = False
+    ws: Workspace,
+    result: PageResult,
+    report: str | None,
+    *,
+    fixed: Sequence[str] = (),
+    if_changed: bool = False,
 ) -> bool:
     """Add an entry for one page, and say whether one was added. `if_changed` skips a result logged before."""
     if not keeps_log(ws):
         return False
     review = result.review
-    outcome = [_counts(result.tally), sorted(finding.id for finding in result.findings), review and review.status]
+    outcome = [
+        _counts(result.tally),
+        sorted(finding.id for finding in result.findings),
+        review and review.status,
+    ]
     if if_changed and ws.store.record("logged", result.path) == outcome:
         return False
     more = []

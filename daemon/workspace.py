@@ -12,7 +12,7 @@ from daemon.home import vault_dir
 from daemon.settings import JudgeName, Settings, load_settings
 from daemon.store import Store
 from daemon.version import VERSION
-from vault_adapter.dismissals import DISMISSALS_FILE, load_dismissals
+from vault_adapter.dismissals import Dismissal, holds, read_dismissals
 from vault_adapter.sources import Sources
 from vault_adapter.vault import Vault
 from vault_adapter.view import View
@@ -37,7 +37,6 @@ class Workspace:
         self.vault = Vault(root, source_roots=settings.source_roots, exclude=settings.exclude)
         self.sources = Sources(self.vault)
         self.state_dir = vault_dir(self.vault.root)
-        self._dismissals: tuple[str | None, dict[str, frozenset[str]]] = (None, {})
 
     @cached_property
     def store(self) -> Store:
@@ -70,13 +69,13 @@ class Workspace:
 
     def dismissals(self) -> dict[str, frozenset[str]]:
         """The ids of the dismissed findings, by page, as the vault's file has them now."""
-        signature = self.vault.files.signature(DISMISSALS_FILE)
-        if signature != self._dismissals[0]:
-            found: dict[str, frozenset[str]] = {}
-            for path, finding in load_dismissals(self.vault):
-                found[path] = found.get(path, frozenset()) | {finding}
-            self._dismissals = (signature, found)
-        return self._dismissals[1]
+        by_page: dict[str, list[Dismissal]] = {}
+        for dismissal in read_dismissals(self.vault):
+            by_page.setdefault(dismissal.page, []).append(dismissal)
+        return {path: self._holding(dismissals) for path, dismissals in by_page.items()}
+
+    def dismissed_on(self, path: str) -> frozenset[str]:
+        return self._holding([entry for entry in read_dismissals(self.vault) if entry.page == path])
 
     def context(self, dismissed: frozenset[str] | None) -> str:
         """A hash of all that bears on a page's result, apart from files and the judge."""
@@ -87,6 +86,9 @@ class Workspace:
             self.judges.close()
         if "store" in vars(self):
             self.store.close()
+
+    def _holding(self, dismissals: list[Dismissal]) -> frozenset[str]:
+        return frozenset(dismissal.id for dismissal in dismissals if holds(self.vault, dismissal))
 
     @cached_property
     def _context(self) -> str:

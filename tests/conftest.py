@@ -10,6 +10,8 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+from tests.scripted_claude import claude  # noqa: F401 - a fixture
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -71,8 +73,12 @@ class Outcome:
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """CITEWATCH_HOME, so that no test sees the user's own settings or state."""
+def home(tmp_path, monkeypatch, request):
+    """CITEWATCH_HOME, so that no test sees the user's own settings, state or key."""
+    if not request.node.get_closest_marker("live"):
+        monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
+        monkeypatch.delenv("ANTHROPIC_BASE_URL", raising=False)
+        monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
     folder = tmp_path / "home"
     folder.mkdir()
     monkeypatch.setenv("CITEWATCH_HOME", str(folder))

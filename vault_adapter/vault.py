@@ -67,7 +67,7 @@ class Vault:
     @property
     def warnings(self) -> list[str]:
         """What the owner should hear once about the vault as a whole."""
-        found = [*self._warnings, *self._excluded.warnings]
+        found = [*self._warnings, *self.link_style.warnings, *self._excluded.warnings]
         found += [f"Access to {folder} was denied, so it was not audited." for folder in self.files.denied]
         if copies := [path for path in self.files if "onflict" in path and exclusions.is_conflict_copy(path)]:
             more = f" and {len(copies) - 3} more" if len(copies) > 3 else ""
@@ -217,6 +217,3 @@ class Vault:
             if warn:
                 self._warnings.append(str(error))
             return None
-
-
-open_vault = Vault

@@ -16,14 +16,24 @@ def command(name: str | None, vault: object, output: OutputFormat) -> None:
     codes = [find_code(name)] if name else list(all_codes().values())
     if output == "json":
         explained = [
-            {"code": c.name, "severity": c.severity, "finds": c.finds, "matters": c.matters, "remedy": c.remedy}
+            {
+                "code": c.name,
+                "severity": c.severity,
+                "finds": c.finds,
+                "matters": c.matters,
+                "remedy": c.remedy,
+            }
             for c in codes
         ]
         print_json("explain", {"codes": explained})
     elif name:
         (code,) = codes
         say(f"{code.name} ({code.severity})", colour=COLOURS[code.severity], bold=True)
-        for title, text in (("What it finds", code.finds), ("Why it matters", code.matters), ("What to do", code.remedy)):
+        for title, text in (
+            ("What it finds", code.finds),
+            ("Why it matters", code.matters),
+            ("What to do", code.remedy),
+        ):
             say(f"\n{title}", bold=True)
             say(textwrap.fill(text, 78, initial_indent="  ", subsequent_indent="  "))
     else:

@@ -24,7 +24,9 @@ format_option = click.option(
     "--format", "output", type=click.Choice(["text", "json"]), default="text", help="How to print the result."
 )
 judge_option = click.option(
-    "--judge", type=click.Choice(["none", "local", "claude"]), help="Who judges meaning, in place of the setting."
+    "--judge",
+    type=click.Choice(["none", "local", "claude"]),
+    help="Who judges meaning, in place of the setting.",
 )
 no_write_option = click.option("--no-write", is_flag=True, help="Leave the vault untouched.")
 

@@ -30,7 +30,10 @@ def say(text: str = "", *, err: bool = False, colour: str | None = None, bold: b
 
 
 def print_json(name: str, data: Mapping[str, Any]) -> None:
-    """Print `data` under the schema `citewatch/<name>/v1`. A value that is an iterator is streamed as a list."""
+    """Print `data` under the schema `citewatch/<name>/v1`.
+
+    A value that is an iterator is streamed as a list, and one that is a function is called in its turn.
+    """
     write = sys.stdout.write
     write(f'{{"schema": "citewatch/{name}/v1"')
     for key, value in data.items():
@@ -43,7 +46,7 @@ def print_json(name: str, data: Mapping[str, Any]) -> None:
                 write(("," if number else "") + "\n" + json.dumps(item))
             write("]")
         else:
-            write(json.dumps(value))
+            write(json.dumps(value() if callable(value) else value))
     write("}\n")
     sys.stdout.flush()
 

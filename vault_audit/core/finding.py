@@ -63,6 +63,8 @@ class Code:
     finds: str
     matters: str
     remedy: str
+    verdict: Literal["", "partial", "unsupported", "source-missing"] = ""
+    """The verdict that it gives a citation, if any. Reports are ordered by it."""
 
     def at(
         self,

@@ -1,0 +1,175 @@
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from citewatch.cli.options import (
+    OutputFormat,
+    format_option,
+    judge_option,
+    no_write_option,
+    vault_option,
+    workspace_for,
+)
+from citewatch.cli.output import exit_for, print_json, progress, say
+from vault_adapter.errors import CitewatchError
+
+if TYPE_CHECKING:
+    from daemon.results import Packed
+    from daemon.settings import JudgeName
+    from daemon.workspace import Workspace
+    from vault_audit.core.finding import Severity
+
+_MANY_PAGES = 200
+
+
+@click.command()
+@click.argument("pages", metavar="[PAGE]...", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Audit every page, and write one summary.")
+@click.option(
+    "--changed",
+    is_flag=False,
+    flag_value="HEAD",
+    metavar="[REV]",
+    help="Audit the pages that differ from REV in git (HEAD by default), or whose sources do.",
+)
+@judge_option
+@click.option(
+    "--strong", is_flag=True, help="Add a second opinion from another provider, and stamp the page."
+)
+@click.option(
+    "--reviewer",
+    type=click.Choice(["auto", "codex", "gemini", "claude", "local", "command"]),
+    help="Who gives the second opinion, in place of the setting. It implies --strong.",
+)
+@click.option("--estimate", is_flag=True, help="Print what the audit would cost, and do not run it.")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["error", "warning", "info"]),
+    default="error",
+    show_default=True,
+    help="The mildest severity that gives exit status 1.",
+)
+@no_write_option
+@vault_option
+@format_option
+def command(
+    pages: tuple[str, ...],
+    everything: bool,
+    changed: str | None,
+    judge: "JudgeName | None",
+    strong: bool,
+    reviewer: str | None,
+    estimate: bool,
+    fail_on: "Severity",
+    no_write: bool,
+    vault: Path | None,
+    output: OutputFormat,
+) -> None:
+    """Check that each claim is cited, and that the source says it.
+
+    A PAGE is a slug, a file name or a path, and gets a report of its own.
+    `audit strong PAGE` is another spelling of `audit --strong PAGE`.
+    """
+    from daemon.runs import touched_since
+
+    if pages[:1] == ("strong",) and (len(pages) > 1 or everything or changed):
+        pages, strong = pages[1:], True
+    if sum(map(bool, (pages, everything, changed))) != 1:
+        raise CitewatchError(
+            "Say what to audit.", "Give pages, or --all, or --changed, and only one of them."
+        )
+    ws = workspace_for(vault, pages[0] if pages else None, judge=judge, write=not (no_write or estimate))
+    if pages:
+        paths = list(dict.fromkeys(map(ws.vault.find_page, pages)))
+    else:
+        paths = touched_since(ws, changed) if changed else ws.vault.pages()
+    reviewer = reviewer or (ws.settings.review.reviewer if strong else None)
+    if estimate:
+        _estimate(ws, paths, reviewer, output)
+        return
+    if pages:
+        tally = _audit_named(ws, paths, reviewer, output)
+    else:
+        tally = _audit_many(ws, paths, reviewer, output, everything, fail_on)
+    exit_for(+tally, fail_on)
+
+
+def _audit_named(
+    ws: "Workspace", paths: Sequence[str], reviewer: str | None, output: OutputFormat
+) -> Counter[str]:
+    from citewatch.cli.audit_output import print_page
+    from daemon.runs import audit_named
+
+    audited = []
+    with progress("Auditing", len(paths)) as advance:
+        for path in paths:
+            audited.append(audit_named(ws, path, reviewer))
+            _pass_on_notices(ws)
+            advance(1)
+    if output == "json":
+        print_json("audit", {"pages": [result.to_json() | {"report": report} for result, report in audited]})
+    else:
+        for result, report in audited:
+            print_page(result, report)
+    return sum((result.tally for result, _ in audited), Counter())
+
+
+def _audit_many(
+    ws: "Workspace",
+    paths: Sequence[str],
+    reviewer: str | None,
+    output: OutputFormat,
+    whole: bool,
+    fail_on: "Severity",
+) -> Counter[str]:
+    from citewatch.cli.audit_output import Run
+    from daemon.runs import audit_many, sum_up
+
+    if ws.settings.judge != "none" and len(paths) > _MANY_PAGES:
+        say(
+            f"Judging {len(paths):,} pages takes a while. `--judge none` checks the quotes in seconds.",
+            err=True,
+        )
+    run = Run(whole, fail_on, keep=output == "text")
+
+    def entries() -> "Iterator[Packed]":
+        with progress("Auditing", len(paths)) as advance:
+            for entry in audit_many(ws, paths, reviewer, advance):
+                run.add(entry)
+                _pass_on_notices(ws)
+                yield entry
+
+    def finish() -> str | None:
+        return sum_up(ws).report if whole and ws.write else None
+
+    if output == "json":
+        pages = (entry.unpack().to_json() | {"report": _report(ws, entry.path)} for entry in entries())
+        print_json("audit", {"pages": pages, "summary": finish})
+    else:
+        for _ in entries():
+            pass
+        run.print(finish(), ws.judge_id)
+    return run.tally
+
+
+def _report(ws: "Workspace", path: str) -> str | None:
+    return ws.store.report_of("citations", path) if ws.write else None
+
+
+def _estimate(ws: "Workspace", paths: Sequence[str], reviewer: str | None, output: OutputFormat) -> None:
+    from daemon.estimate import estimate
+
+    cost = estimate(ws, paths)
+    if output == "json":
+        print_json("estimate", cost.to_json())
+    else:
+        say(str(cost))
+
+
+def _pass_on_notices(ws: "Workspace") -> None:
+    if ws.settings.judge != "none" or "judges" in vars(ws):
+        for notice in ws.judges.notices():
+            say(notice, err=True, colour="yellow")
