@@ -9,7 +9,10 @@ from vault_audit.core.finding import Code
 
 _GROUPS = {
     "Pages": ("core.codes",),
-    "Citations": ("citations.codes",),
+    "Citations": (
+        "citations.codes",
+        "citations.uncited_codes",
+    ),
     "Verification gates": ("gates.codes",),
 }
 

@@ -5,9 +5,11 @@ lacks, in a sentence that is not a question, an opinion, a guess, an instruction
 """
 
 import re
-from typing import Literal
+from typing import Literal, get_args
 
-Specific = Literal["figure", "name", "finding"]
+from vault_audit.core.sentences import sentences
+
+Specific = Literal["figure", "finding", "name"]
 
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _NOT_A_STATEMENT = re.compile(
@@ -54,6 +56,16 @@ _FINDING = re.compile(
     r"|по данным|согласно|исследовани\w+ показ)|研究表明|根据|据统计"
 )
 _NAME = re.compile(r"[^\s.:!?—–|-] [(\"“«]?(?!I\b)[A-ZÀ-ÞА-ЯЁ]")
+
+
+def chief_claim(paragraph: str) -> tuple[str, ...]:
+    """The paragraph's surest claim, if it has any. One is enough, since one footnote covers them all."""
+    found: dict[Specific | None, str] = {}
+    for start, end in sentences(paragraph):
+        found.setdefault(specific_in(paragraph[start:end]), paragraph[start:end])
+        if "figure" in found:
+            break
+    return next(((found[kind],) for kind in get_args(Specific) if kind in found), ())
 
 
 def is_claim(sentence: str) -> bool:
