@@ -11,10 +11,10 @@ from daemon.results import Basis, PageResult, Review, pack, review_as_stored, re
 from daemon.workspace import Workspace
 from vault_adapter.errors import CitewatchError, UnreadableError
 from vault_adapter.facts import fact
-from vault_adapter.footnotes import citations_of
 from vault_adapter.page import Page
 from vault_adapter.stamps import page_digest
 from vault_audit.citations.audit import audit_citations
+from vault_audit.citations.cited import real_citations
 from vault_audit.citations.uncited import uncited_claims
 from vault_audit.core.codes import AUDIT_FAILED, PAGE_UNREADABLE
 from vault_audit.core.finding import Finding
@@ -49,14 +49,15 @@ def audit_snapshot(ws: Workspace, page: Page, *, judged: bool = True, signature:
     vault, view = ws.vault, ws.view()
     judged = judged and ws.settings.judge != "none"
     judge = ws.judges.citation if judged else None
-    audits = [audit_citations(page, view, literal=ws.settings.quotes == "literal", judge=judge)]
+    citations = real_citations(page, view)
+    audits = [audit_citations(page, citations, view, literal=ws.settings.quotes == "literal", judge=judge)]
     wants_citations = (
         vault.wants_citations
         and vault.in_wiki(page.path)
         and "uncited-claim" not in vault.conventions.disable
     )
     if wants_citations:
-        audits.append(uncited_claims(page, citations_of(page, vault.link_style), view, judge))
+        audits.append(uncited_claims(page, citations, view, judge))
     findings = [
         *check_frontmatter(page, "info" if vault.layout == "plain" and not vault.is_wiki else None),
         *(finding for audit in audits for finding in audit.findings),

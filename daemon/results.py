@@ -163,7 +163,7 @@ def review_as_stored(review: Review) -> dict[str, Any]:
 
 
 def review_from_stored(stored: dict[str, Any]) -> Review:
-    rebuilt = {
+    rebuilt: dict[str, Any] = {
         "disagreements": tuple(map(Disagreement._make, stored["disagreements"])),
         "notes": tuple(stored["notes"]),
         "findings": _findings(stored["findings"]),
@@ -179,6 +179,7 @@ def _stored(findings: tuple[Finding, ...]) -> list[list[Any]]:
                 [fix.title, [[edit.start, edit.end, edit.text] for edit in fix.edits], fix.safe]
                 for fix in f.fixes
             ],
+            f.subject,
         ]
         for f in findings
     ]
@@ -189,6 +190,7 @@ def _findings(stored: list[list[Any]]) -> tuple[Finding, ...]:
         Finding(
             *(code, severity, line, message, claim, source, evidence),
             tuple(Fix(title, tuple(Edit(*edit) for edit in edits), safe) for title, edits, safe in fixes),
+            subject,
         )
-        for code, severity, line, message, claim, source, evidence, fixes in stored
+        for code, severity, line, message, claim, source, evidence, fixes, subject in stored
     )

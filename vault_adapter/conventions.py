@@ -25,7 +25,9 @@ class Conventions:
     reports: str = setting("", "The folder for reports, in place of the pages folder or `audits`.")
     exclude: tuple[str, ...] = setting((), "Folders, files or patterns that are not audited.")
     disable: tuple[str, ...] = setting((), "Finding codes that are turned off.")
-    stamp_key: str = setting("review", "The frontmatter key of the stamp, for vaults that use `review` already.")
+    stamp_key: str = setting(
+        "review", "The frontmatter key of the stamp, for vaults that use `review` already."
+    )
     require_citations: bool | None = setting(
         None, "Whether to look for uncited claims. By default, only in a vault with a citation convention."
     )

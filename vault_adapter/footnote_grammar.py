@@ -17,8 +17,12 @@ from vault_adapter.target import Target
 _BLANK = "\0"
 _TAG = re.compile(r"[*_]{0,2}\\?[\[(](?:synthesis|synthesi[sz]ed|paraphrase)\\?[\])][*_]{0,2}", re.I)
 _SEPARATOR = re.compile(r"(?<=\s)(?:[-–−‒]{1,3})(?=\s|\0)|[—―]{1,2}|(?<=[\w\])\0])[:：](?=\s|\0)")
-_LEAD_IN = re.compile(r"[\s*_(]*(?:(?:sources?|from|via|per|in|refs?|источник|quelle|来源)[\s:：.*_]*)?", re.I)
-_NAMES_HEADING = re.compile(r"(?:§|\b(?:section|heading|chapter|under|titled?|slide|table|figure)):?\s?$", re.I)
+_LEAD_IN = re.compile(
+    r"[\s*_(]*(?:(?:sources?|from|via|per|in|refs?|источник|quelle|来源)[\s:：.*_]*)?", re.I
+)
+_NAMES_HEADING = re.compile(
+    r"(?:§|\b(?:section|heading|chapter|under|titled?|slide|table|figure)):?\s?$", re.I
+)
 _ENDS_LOCATOR = re.compile(r"\s*(?:$|[\0)\];,.:—―]|[-–]{1,3}\s)")
 _SLUG = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+)+(?=\s+(?:§|L\d|pp?\.|\[))")
 _ONLY_FILE = re.compile(r"[\w-][\w.-]{0,250}\.(?:md|txt|pdf)")
@@ -87,7 +91,9 @@ def _scan(text: str, style: LinkStyle | None, inline: bool) -> tuple[list[Mentio
     quoted = []
     for mark in marked:
         path = path_in_code(text, mark.start, mark.end, len(mark.mark)) if mark.mark[0] == "`" else None
-        after_dash = first < mark.start and re.search(r"[-–—:]\s*$", text[max(0, mark.start - 4) : mark.start])
+        after_dash = first < mark.start and re.search(
+            r"[-–—:]\s*$", text[max(0, mark.start - 4) : mark.start]
+        )
         if path and not after_dash:
             mentions.append(path)
             first = min(first, path.start)
@@ -107,11 +113,15 @@ def _split(
         mentions = mentions if _LEAD_IN.fullmatch(blanked, 0, mentions[0].start) else mentions[first:]
     separators = list(_SEPARATOR.finditer(blanked, mentions[0].end if mentions else 0))
     # A colon may belong to a section's name, so a dash is the better separator.
-    separator = next((one for one in separators if one[0] not in ":："), separators[0] if separators else None)
+    separator = next(
+        (one for one in separators if one[0] not in ":："), separators[0] if separators else None
+    )
     head_end, tail = separator.span() if separator else (len(blanked), 0)
     if tag_end is not None:
         after = tag_end
-        for place in locators_in(blanked, tag_end, next((s.start() for s in separators if s.start() >= tag_end), len(blanked))):
+        for place in locators_in(
+            blanked, tag_end, next((s.start() for s in separators if s.start() >= tag_end), len(blanked))
+        ):
             if blanked[after : place.start].strip(" \t\r\n,\0"):
                 break
             after = place.end
@@ -135,7 +145,10 @@ def _is_further_source(blanked: str, mention: Mention, until: int, quote_follows
     if placed or not mention.strong:
         return bool(placed)
     dashed = re.match(r"\s*[-–—:]+\s*\0", blanked[mention.end : mention.end + 12])
-    opens_clause = re.search(r"(?:[;.]|\0\W*(?:and|also|cf\.|see)?(?: also)?)\s*$", blanked[max(0, mention.start - 20) : mention.start])
+    opens_clause = re.search(
+        r"(?:[;.]|\0\W*(?:and|also|cf\.|see)?(?: also)?)\s*$",
+        blanked[max(0, mention.start - 20) : mention.start],
+    )
     return quote_follows and bool(dashed or opens_clause)
 
 
@@ -158,7 +171,10 @@ def _without_headings(
             if "§" in lead:
                 # Its digits and dashes must not be read as a locator, so the name is put back word by word.
                 name = re.sub(r"[;§:]|(?<=\bL)(?=\d)", " ", text[mark.start : mark.end])
-                pieces += [blanked[done : mark.start], name if len(name) == mark.end - mark.start else name.replace("L ", "l")]
+                pieces += [
+                    blanked[done : mark.start],
+                    name if len(name) == mark.end - mark.start else name.replace("L ", "l"),
+                ]
                 done = mark.end
         else:
             quotes.append(mark)
@@ -194,7 +210,9 @@ def _real_quotes(text: str, blanked: str, marked: list[Marked], tail: int) -> li
         depth = max(0, depth + between.count("(") - between.count(")"))
         done = max(done, mark.end)
         inner = text[mark.inner_start : mark.inner_end]
-        direct = not re.search(r"[^\W\d]{2}", re.sub(r"\b(?:and|also|then|lines?)\b", "", between, flags=re.I))
+        direct = not re.search(
+            r"[^\W\d]{2}", re.sub(r"\b(?:and|also|then|lines?)\b", "", between, flags=re.I)
+        )
         short = len(inner.split()) <= _SCARE_QUOTE_WORDS and len(inner) < 30
         if mark.mark[0] == "`":
             real = (direct or not tail) and not depth and (code >= prose or not short)
@@ -208,14 +226,23 @@ def _real_quotes(text: str, blanked: str, marked: list[Marked], tail: int) -> li
 
 
 def _attach(
-    text: str, blanked: str, mentions: list[Mention], places: list[Written], quoted: list[Marked], head_end: int
+    text: str,
+    blanked: str,
+    mentions: list[Mention],
+    places: list[Written],
+    quoted: list[Marked],
+    head_end: int,
 ) -> tuple[tuple[Reference, ...], tuple[Quote, ...]]:
     """Gives each place to its source, and each quote its sources and place."""
     references: list[Reference] = []
     quotes: list[Quote] = []
     group: list[int] = []
     # In `"quote" (source)` the quote waits for its source.
-    backwards = bool(mentions and quoted) and quoted[-1].start < mentions[-1].start and quoted[0].start < mentions[0].start
+    backwards = (
+        bool(mentions and quoted)
+        and quoted[-1].start < mentions[-1].start
+        and quoted[0].start < mentions[0].start
+    )
     waiting: list[Marked] = []
     current: list[Reference] = []
     pending = NOWHERE
@@ -283,7 +310,9 @@ def _trails(blanked: str, quote: Marked, place: Written, last: Marked) -> bool:
 
 def _same_source(blanked: str, first: Mention, second: Mention) -> bool:
     between = blanked[first.end : second.start]
-    return first.target.kind != second.target.kind and len(between) < 30 and not re.search(r";|\band\b", between)
+    return (
+        first.target.kind != second.target.kind and len(between) < 30 and not re.search(r";|\band\b", between)
+    )
 
 
 def _merged(first: Reference, second: Reference) -> Reference:
@@ -291,4 +320,6 @@ def _merged(first: Reference, second: Reference) -> Reference:
     order = ("path", "page", "url")
     best, other = sorted((first, second), key=lambda one: order.index(one.target.kind) if one.target else 9)
     also = (*best.also, *([other.target] if other.target else []), *other.also)
-    return best._replace(locator=first.locator.joined(second.locator), range_at=second.range_at, also=also[:8])
+    return best._replace(
+        locator=first.locator.joined(second.locator), range_at=second.range_at, also=also[:8]
+    )

@@ -89,7 +89,9 @@ def path_in_code(text: str, start: int, end: int, width: int) -> Mention | None:
     if not _WHOLE_PATH.fullmatch(inner):
         return None
     cut = re.search(r":L?\d|#", inner)
-    within = _path(text[: end - width], start + width, start + width + (cut.start() if cut else len(inner)), True)
+    within = _path(
+        text[: end - width], start + width, start + width + (cut.start() if cut else len(inner)), True
+    )
     after = None if cut else suffix_at(text, end)
     locator = after.locator if after else within.locator
     rooted = bool(re.match(_FOLDER, inner))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vault_adapter.citation import Citation
 from vault_adapter.errors import UnreadableError
+from vault_adapter.footnotes import Citation
 from vault_adapter.page import Page
 from vault_adapter.plain import plain_text
 from vault_adapter.target import Target

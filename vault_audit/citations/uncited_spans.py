@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
-from vault_adapter.citation import Citation
+from vault_adapter.footnotes import Citation
 from vault_adapter.locator import Span
 from vault_adapter.page import Block, Page
 

@@ -91,7 +91,9 @@ def _check(reply: AssertionResult, run: Sequence[Surface], manifest: str, pages:
     faults = [f"assertion_id {name} is repeated" for name, count in uses.items() if count > 1]
     for each in reply.assertions:
         if not (surface := asked.get(each.source_surface)):
-            faults.append(f"{each.assertion_id} names {each.source_surface}, which is no surface of the request")
+            faults.append(
+                f"{each.assertion_id} names {each.source_surface}, which is no surface of the request"
+            )
         elif not each.subject.strip():
             faults.append(f"{each.assertion_id} has no subject")
         elif not _grounded(each, surface, pages[surface.path]):
@@ -119,7 +121,9 @@ def _moved(assertion: Assertion, surface_id: str, lines: int) -> Assertion:
 
 def _from_cache(stored: str | None, surface: Surface, page: Page) -> list[Assertion]:
     try:
-        known = [_moved(Assertion(**each), surface.id, surface.line_start) for each in json.loads(stored or "[]")]
+        known = [
+            _moved(Assertion(**each), surface.id, surface.line_start) for each in json.loads(stored or "[]")
+        ]
     except (ValueError, TypeError):
         return []
     return known if all(_grounded(each, surface, page) for each in known) else []

@@ -60,7 +60,9 @@ def _index(claims: Sequence[Claim], keys: Callable[[Claim], Iterable[Hashable]])
 
 def _join(left: dict[Hashable, list[int]], right: dict[Hashable, list[int]]) -> _Pairs:
     """Small groups come first, so that a cap falls on the subject that everything mentions."""
-    for key in sorted((key for key in left if key in right), key=lambda key: len(left[key]) * len(right[key])):
+    for key in sorted(
+        (key for key in left if key in right), key=lambda key: len(left[key]) * len(right[key])
+    ):
         yield from combinations(left[key], 2) if left is right else product(left[key], right[key])
 
 
@@ -112,7 +114,9 @@ def _same_subject(claims: Sequence[Claim]) -> _Pairs:
 def _narrower_subject(claims: Sequence[Claim]) -> _Pairs:
     """A restatement that drifts adds a word: "refunds", then "large refunds"."""
     exact = _index(claims, lambda claim: [(claim.subject, claim.predicate, claim.object)])
-    wider = _index(claims, lambda claim: [(name, claim.predicate, claim.object) for name in _wider(claim.subject)[1:]])
+    wider = _index(
+        claims, lambda claim: [(name, claim.predicate, claim.object) for name in _wider(claim.subject)[1:]]
+    )
     return _join(exact, wider)
 
 

@@ -44,7 +44,11 @@ def what_voids(certificate: dict[str, Any], vault: Vault) -> list[str]:
     return [
         *(f"{path} has changed" for path in then if path in now and now[path] != then[path]),
         *(f"{path} cannot be read" for path in scope.unread),
-        *(f"{path} is gone or no longer linked" for path in then if path not in now and path not in scope.unread),
+        *(
+            f"{path} is gone or no longer linked"
+            for path in then
+            if path not in now and path not in scope.unread
+        ),
         *(f"{path} is newly linked" for path in now if path not in then),
     ]
 

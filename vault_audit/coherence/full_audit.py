@@ -25,7 +25,9 @@ def full_audit(vault: Vault, scope: Scope, surfaces: Sequence[Surface], asker: A
     assertions = read_assertions(surfaces, scope.pages, asker)
     homes = [by_id[assertion.source_surface] for assertion in assertions]
     names = Names(vault, scope.pages.values())
-    chosen, beyond = choose_candidates([_claim(*each, names) for each in zip(assertions, homes, strict=True)], limit)
+    chosen, beyond = choose_candidates(
+        [_claim(*each, names) for each in zip(assertions, homes, strict=True)], limit
+    )
     sides = {
         index: _side(assertions[index], homes[index], scope.pages[homes[index].path])
         for index in {index for candidate in chosen for index in candidate[:2]}

@@ -43,7 +43,11 @@ class Names:
         name = words_of(written)
         if "[" in written:
             for link in parse_page(from_path, written, style=self._vault.link_style).links:
-                path = None if link.external or link.fragment else self._vault.resolve_link(link.target, from_path)
+                path = (
+                    None
+                    if link.external or link.fragment
+                    else self._vault.resolve_link(link.target, from_path)
+                )
                 if path in self._of_page and words_of(link.text) == name:
                     return self._of_page[path]
         return self._aliases.get(name, name)

@@ -37,7 +37,9 @@ class Ruling:
 
     def to_json(self) -> dict[str, Any]:
         sides = {"left": asdict(self.left), "right": asdict(self.right)}
-        quotes = {name: {key: side[key] for key in side if key != "file_sha256"} for name, side in sides.items()}
+        quotes = {
+            name: {key: side[key] for key in side if key != "file_sha256"} for name, side in sides.items()
+        }
         return {
             "verdict": self.verdict,
             "reason": self.reason,

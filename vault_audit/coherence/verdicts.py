@@ -135,7 +135,11 @@ def _missing_proof(verdict: Verdict, pair: CandidatePair) -> str:
 
 def _quotes(evidence: Evidence, side: ProofSide) -> bool:
     overlap = evidence.line_start <= side.line_end and side.line_start <= evidence.line_end
-    return evidence.path == side.path and overlap and (evidence.quote in side.quote or side.quote in evidence.quote)
+    return (
+        evidence.path == side.path
+        and overlap
+        and (evidence.quote in side.quote or side.quote in evidence.quote)
+    )
 
 
 def _places(pair: CandidatePair) -> tuple[Place, Place]:

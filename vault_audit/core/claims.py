@@ -156,7 +156,9 @@ def _category(sentence: Sentence) -> Category:
     if named := next((category for category, sign in _SIGNS if sign.search(sentence.words)), None):
         return named
     text = sentence.plain
-    if has_figure(YEAR.sub("", re.sub(r"\b\d{1,2} [A-Z][a-z]+ \d{4}|\b[A-Z][a-z]+ \d{1,2}, \d{4}", "", text))):
+    if has_figure(
+        YEAR.sub("", re.sub(r"\b\d{1,2} [A-Z][a-z]+ \d{4}|\b[A-Z][a-z]+ \d{1,2}, \d{4}", "", text))
+    ):
         return "QUANTITATIVE"
     if YEAR.search(text):
         return "TEMPORAL"

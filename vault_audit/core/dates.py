@@ -25,7 +25,9 @@ _COUNTS_SOMETHING = re.compile(
     r"\+|-[a-z]|\ ?(?:BCE?|[kKMGT]i?[Bb]|[kMG]?Hz|k?Wh?|m?s|[kcm]?m|k?g|px|rpm|°[CF]?|USD|EUR|[x×]|people|hours"
     r"|years|days|bits|bytes|tokens|words|miles|feet|units|users|rows|requests|calories|dimensions|samples)\b"
 )
-_NAMES_SOMETHING = re.compile(r"(?:\b(?:RFC|ISO|IEEE|port|Form|Section|Article|Room|No\.?|of about)|[=×*/+]) ?\Z", re.I)
+_NAMES_SOMETHING = re.compile(
+    r"(?:\b(?:RFC|ISO|IEEE|port|Form|Section|Article|Room|No\.?|of about)|[=×*/+]) ?\Z", re.I
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +45,11 @@ class WrittenDate:
     def exists(self) -> bool:
         try:
             # 2000 is a leap year, so 29 February stands where no year is given.
-            date(self.year or 2000, 1 if self.month is None else self.month, 1 if self.day is None else self.day)
+            date(
+                self.year or 2000,
+                1 if self.month is None else self.month,
+                1 if self.day is None else self.day,
+            )
         except ValueError:
             return False
         return True
@@ -72,6 +78,8 @@ def dates_in(text: str) -> list[WrittenDate]:
             or _NAMES_SOMETHING.search(text, max(match.start() - 10, 0), match.start())
         ):
             continue
-        year, month, day = (MONTHS.get(parts[key][:3]) or int(parts[key]) if key in parts else None for key in "ymd")
+        year, month, day = (
+            MONTHS.get(parts[key][:3]) or int(parts[key]) if key in parts else None for key in "ymd"
+        )
         found.append(WrittenDate(*match.span(), match[0], year, month, day))
     return found

@@ -33,11 +33,13 @@ class Finding:
     """What that source really says."""
     fixes: tuple[Fix, ...] = ()
     """Alternatives, the best first."""
+    subject: str = ""
+    """What tells it from another finding of its kind on the same claim."""
 
     @property
     def id(self) -> str:
         """A name that lasts until the claim or the evidence changes, whatever the line or label."""
-        words = "\0".join((self.code, self.claim or self.message, self.source, self.evidence))
+        words = "\0".join((self.code, self.claim or self.message, self.source, self.evidence, self.subject))
         return hashlib.sha256(" ".join(words.split()).encode(errors="replace")).hexdigest()[:8]
 
     def to_json(self) -> dict[str, Any]:
@@ -76,5 +78,7 @@ class Code:
         evidence: str = "",
         fixes: tuple[Fix, ...] = (),
         severity: Severity | None = None,
+        subject: str = "",
     ) -> Finding:
-        return Finding(self.name, severity or self.severity, line, message, claim, source, evidence, fixes)
+        severity = severity or self.severity
+        return Finding(self.name, severity, line, message, claim, source, evidence, fixes, subject)

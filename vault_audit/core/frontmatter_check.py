@@ -44,5 +44,7 @@ def _quoted_values(page: Page) -> Iterator[Edit]:
         if block_indent is None or (line.strip() and indent <= block_indent):
             block_indent = indent if re.search(r"[:-][ \t]+[|>][-+\d]*\s*(?:#.*)?$", line[:500]) else None
             if (entry := _PLAIN_VALUE.match(line)) and re.search(r":(?:\s|$)", entry[1]):
-                yield Edit(offset + entry.start(1), offset + entry.end(1), json.dumps(entry[1], ensure_ascii=False))
+                yield Edit(
+                    offset + entry.start(1), offset + entry.end(1), json.dumps(entry[1], ensure_ascii=False)
+                )
         offset += len(line) + 1

@@ -42,7 +42,11 @@ def statements_of(page: Page, *, code: bool = True) -> list[Statement]:
                 lead, group, leads = plain_text(text[header.start : header.end]), header.start, []
             else:
                 spans = sentences(text[block.start : block.end])
-                depth = block.start - page.line_starts[page.line_of(block.start) - 1] if block.kind == "item" else -1
+                depth = (
+                    block.start - page.line_starts[page.line_of(block.start) - 1]
+                    if block.kind == "item"
+                    else -1
+                )
                 leads = [above for above in leads if above[0] < depth]
                 lead = leads[-1][1] if leads else ""
                 if block.kind != "item" or previous != "item":
@@ -53,7 +57,9 @@ def statements_of(page: Page, *, code: bool = True) -> list[Statement]:
             previous = block.kind
             for start, end in ((block.start + start, block.start + end) for start, end in spans):
                 if plain := plain_text(text[start:end]):
-                    found.append(Statement(start, end, page.line_of(start), plain, block, section, lead, group))
+                    found.append(
+                        Statement(start, end, page.line_of(start), plain, block, section, lead, group)
+                    )
     return found
 
 

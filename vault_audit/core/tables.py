@@ -14,7 +14,9 @@ def tables_of(page: Page) -> Iterator[list[Block]]:
     rows: list[Block] = []
     for block in page.blocks:
         if block.kind == "row":
-            if rows and (_RULE.match(page.text, block.end) and page.text.count("\n", rows[-1].end, block.start) > 1):
+            if rows and (
+                _RULE.match(page.text, block.end) and page.text.count("\n", rows[-1].end, block.start) > 1
+            ):
                 yield rows
                 rows = []
             rows.append(block)

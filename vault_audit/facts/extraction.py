@@ -62,7 +62,9 @@ def extract(desk: Desk, found: Sequence[Sentence], earlier: Sequence[Claim] = ()
     reply = desk.ask(prompt_text(__file__, "claims"), prompt, Decomposition, check)
     year = desk.today.year
     claims = [_placed(one, found[one.sentence - 1], year) for one in reply.claims if one.text.strip()]
-    opinions, predictions = ({*range(1, len(found) + 1)} & {*ns} for ns in (reply.opinions, reply.predictions))
+    opinions, predictions = (
+        {*range(1, len(found) + 1)} & {*ns} for ns in (reply.opinions, reply.predictions)
+    )
     covered = {one.sentence for one in reply.claims if one.text.strip()} | opinions | predictions
     # A sentence that the model passed over would otherwise pass unchecked.
     lost = [

@@ -35,7 +35,9 @@ class Counted:
 
     @property
     def summary(self) -> str:
-        return f"{self.path} has " + " and ".join(f"{ns[0]:,} {unit}" for unit, ns in self.counts.items()) + "."
+        return (
+            f"{self.path} has " + " and ".join(f"{ns[0]:,} {unit}" for unit, ns in self.counts.items()) + "."
+        )
 
 
 def file_exhibits(words: str, vault: Vault, from_path: str) -> list[Exhibit]:
@@ -54,7 +56,11 @@ def check_counts(sentence: Sentence, vault: Vault, from_path: str) -> Iterator[F
             if fair and int(stated[1].replace(",", "")) not in fair:
                 message = f"{counted.path} has {fair[0]:,} {stated[2]}, not {stated[1]}."
                 yield COUNT_WRONG.at(
-                    sentence.line, message, claim=sentence.plain, source=counted.path, evidence=counted.summary
+                    sentence.line,
+                    message,
+                    claim=sentence.plain,
+                    source=counted.path,
+                    evidence=counted.summary,
                 )
 
 

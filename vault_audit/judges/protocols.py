@@ -21,8 +21,8 @@ class SupportQuestion:
     """The cited range alone, or the whole source where no range is cited."""
     quoted: bool = False
     """The citation is a real quote, and the question is only whether the claim contradicts it."""
-    scan: bytes | None = None
-    """A PDF with no text, in place of `evidence`."""
+    scan: tuple[bytes, int] | None = None
+    """A PDF with no text, and its number of pages, in place of `evidence`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +36,12 @@ class Support:
     """The source's own words. Code has checked that they stand in the evidence."""
     retry: bool = False
     """The chosen judge did not answer, and may later."""
+    failed: bool = False
+    """It is `unchecked` because the judge could not be asked, and not because it was unsure."""
+    stood_in: str = ""
+    """Why the local judge answered in place of Claude."""
+    tighter: str = ""
+    """A description that claims no more than the source shows."""
 
 
 @dataclass(frozen=True, slots=True)

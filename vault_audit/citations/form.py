@@ -1,0 +1,58 @@
+"""Faults in how footnotes are written, as against what they say."""
+
+from collections.abc import Iterator, Sequence
+
+from vault_adapter.footnotes import Citation
+from vault_adapter.page import Page
+from vault_adapter.plain import plain_text
+from vault_audit.citations import codes, quote_fixes
+from vault_audit.citations.cited import Cited
+from vault_audit.citations.quote_search import Sighting
+from vault_audit.core.finding import Finding
+
+
+def check_labels(cited: Cited) -> Iterator[Finding]:
+    page = cited.page
+    used = {marker.label.casefold() for marker in page.markers}
+    defined: dict[str, int] = {}
+    for footnote in page.footnotes:
+        if footnote.label:
+            label, line = footnote.label.casefold(), page.line_of(footnote.start)
+            body = _opening(page, footnote.body_start, footnote.body_end)
+            if label in defined:
+                message = f"[^{footnote.label}] is defined already, at line {defined[label]}."
+                yield codes.FOOTNOTE_DUPLICATE.at(line, message, claim=body)
+            elif label not in used:
+                yield codes.FOOTNOTE_UNUSED.at(
+                    line, f"No sentence refers to [^{footnote.label}].", claim=body
+                )
+            defined.setdefault(label, line)
+    for label, start, end in page.markers:
+        if label.casefold() not in defined:
+            line = defined[label.casefold()] = page.line_of(start)
+            claim = _opening(page, *cited.sentence((start, end)))
+            yield codes.FOOTNOTE_UNDEFINED.at(line, f"[^{label}] has no definition.", claim=claim)
+
+
+def check_form(cited: Cited, citation: Citation, sightings: Sequence[Sighting]) -> Iterator[Finding]:
+    """What the wiki convention asks of a footnote."""
+    page, reading = cited.page, citation.reading
+    line, words = page.line_of(citation.start), _opening(page, citation.body_start, citation.end)
+    references = [*reading.references, *(r for quote in reading.quotes for r in quote.references)]
+    if not any(reference.locator.names_a_place for reference in references):
+        yield codes.NO_LOCATOR.at(line, "The footnote names no place in its source.", claim=words)
+    sources = [source for reference in references for source in cited.lead(reference).sources]
+    by_line = sources and all(source.has_lines and not source.is_transcript for source in sources)
+    if by_line and not any(reference.locator.lines or reference.locator.times for reference in references):
+        whole = sightings and all(one.is_verbatim for one in sightings) and len(reading.references) == 1
+        one_file = len({one.source for one in sightings}) == 1
+        fixes = (
+            quote_fixes.right_range(cited, citation, sightings[0], sightings) if whole and one_file else ()
+        )
+        yield codes.NO_RANGE.at(line, "The footnote gives no line range.", claim=words, fixes=fixes)
+    if reading.kind == "bare":
+        yield codes.NO_QUOTE.at(line, "The footnote has neither a quote nor a [synthesis] tag.", claim=words)
+
+
+def _opening(page: Page, start: int, end: int) -> str:
+    return plain_text(page.text[start : min(end, start + 600)])

@@ -1,0 +1,136 @@
+"""The part of a source that a locator means, and the locator of a part."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from vault_adapter.locator import Locator, Span, write_ranges, write_time
+from vault_adapter.plain import plain_text
+from vault_adapter.source import PdfPage, Source
+
+TIME_SLACK = 90
+_APPROXIMATE_LINES = 10
+_NUMBERED = re.compile(r"(\d+(?:\.\d+)*)\.?(?:\s+|$)")
+
+
+def best_suited(sources: Sequence[Source], locator: Locator) -> list[Source]:
+    """Of a PDF and its text twin, the one that the locator points into comes first."""
+    return sorted(
+        sources, key=lambda s: (not s.has_text, s.has_lines != bool(locator.lines or not locator.pages))
+    )
+
+
+def beyond_the_end(source: Source, locator: Locator) -> str:
+    """What is wrong, if the cited lines are not in the file."""
+    outside = [span for span in locator.lines if span[0] > source.line_count or span[1] < 1]
+    if not outside or not source.has_lines or locator.approximate:
+        return ""
+    lines = f"{source.line_count:,} line{'s' * (source.line_count != 1)}"
+    return f"{write_ranges(outside)} is outside {source.path}, which has {lines}."
+
+
+def cited_lines(source: Source, locator: Locator) -> list[Span]:
+    """The offsets of the cited lines, or none where no lines are cited."""
+    if not source.has_lines:
+        return []
+    # Rolling captions repeat each line, and only its first showing is kept.
+    slack = _APPROXIMATE_LINES if locator.approximate or source.kind == "captions" else 0
+    return _merged(source, (source.line_span(a - slack, b + slack) for a, b in locator.lines))
+
+
+def cited_times(source: Source, locator: Locator) -> list[Span]:
+    spans = (source.time_span(first - TIME_SLACK, last + TIME_SLACK) for first, last in locator.times)
+    return _merged(source, spans) if source.cues else []
+
+
+def cited_pages(source: Source, locator: Locator, offset: int = 0) -> list[PdfPage]:
+    """The pages that are meant: physical, labelled, printed with that number, or at a known `offset`."""
+    if not source.pages:
+        return []
+    shifts = {offset, printed_offset(source)} - {0}
+    numbers = {int(name) + shift for name in locator.pages if name.isdecimal() for shift in shifts}
+    numbers.update(page.number for name in locator.pages for page in source.pages_called(name))
+    return [page for page in source.pages if page.number in numbers]
+
+
+def printed_offset(source: Source) -> int:
+    """Physical minus printed page number, where one offset holds for most of the PDF's pages."""
+    votes: Counter[int] = Counter()
+    for page in source.pages:
+        lines = source.text[page.start : page.end].strip().split("\n")
+        edges = (number for line in (*lines[:2], *lines[-2:]) for number in _edge_numbers(line))
+        votes.update({page.number - number for number in edges})
+    offset, pages = votes.most_common(1)[0] if votes else (0, 0)
+    return offset if pages >= max(2, len(source.pages) / 2) else 0
+
+
+def cited_section(source: Source, locator: Locator) -> Span | None:
+    """The extent of the one Markdown heading that the locator names, with its subsections."""
+    if not locator.section or source.kind not in ("markdown", "text"):
+        return None
+    sections = source.sections
+    named = [at for at, section in enumerate(sections) if _names(locator.section, section.title)]
+    if len(named) != 1:
+        return None
+
+    def level(start: int) -> int:
+        return len(source.text[start : start + 7].split()[0])
+
+    start = sections[named[0]].start
+    later = (section.start for section in sections[named[0] + 1 :] if level(section.start) <= level(start))
+    return start, next(later, len(source.text))
+
+
+def cited_text(source: Source, locator: Locator) -> str:
+    """All that the locator points at, or the whole source."""
+    spans = (
+        cited_lines(source, locator)
+        or [(page.start, page.end) for page in cited_pages(source, locator)]
+        or cited_times(source, locator)
+        or [cited_section(source, locator) or (0, len(source.text))]
+    )
+    return "\n".join(source.text[start:end] for start, end in spans)
+
+
+def lines_of(source: Source, spans: Iterable[Span]) -> list[Span]:
+    return [(source.line_of(start), source.line_of(end - 1)) for start, end in spans]
+
+
+def place_of(source: Source, spans: Sequence[Span]) -> str:
+    """A locator for these offsets, of the kind by which the source is cited."""
+    if page := source.page_at(spans[0][0]):
+        return f"p.{page.label or page.number}"
+    if (seconds := source.time_at(spans[0][0])) is not None:
+        return f"[{write_time(seconds)}]"
+    return write_ranges(lines_of(source, spans))
+
+
+def words_at(source: Source, spans: Iterable[Span]) -> str:
+    """The source's words as a reader sees them, on one line."""
+    pieces = (re.sub(r"(?<=[a-z])[-\u00ad]\n(?=[a-z])", "", source.text[start:end]) for start, end in spans)
+    return " … ".join(
+        plain_text(piece) if source.kind == "markdown" else " ".join(piece.split()) for piece in pieces
+    )
+
+
+def _merged(source: Source, spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and not source.text[merged[-1][1] : start].strip():
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _edge_numbers(line: str) -> list[int]:
+    words = line.strip(" -–—").split()
+    return [int(word) for word in (*words[:1], *words[-1:]) if word.isdecimal() and len(word) < 6]
+
+
+def _names(cited: str, title: str) -> bool:
+    cited, title = cited.casefold().strip(), plain_text(title).casefold()
+    number, own = _NUMBERED.match(cited), _NUMBERED.match(title)
+    if number:
+        return own is not None and own[1] == number[1]
+    return re.findall(r"\w+", cited) == re.findall(r"\w+", title[own.end() if own else 0 :])

@@ -1,0 +1,132 @@
+"""Edits that mend a quote's footnote."""
+
+import re
+from collections.abc import Sequence
+
+from vault_adapter.edits import Edit
+from vault_adapter.footnotes import Citation
+from vault_adapter.locator import Span, write_ranges
+from vault_adapter.source import Source
+from vault_audit.citations import places
+from vault_audit.citations.cited import Cited
+from vault_audit.citations.quote_search import Sighting
+from vault_audit.core.finding import Fix
+
+
+def right_range(
+    cited: Cited, citation: Citation, one: Sighting, sightings: Sequence[Sighting]
+) -> tuple[Fix, ...]:
+    """Correct or add the range. One range may serve several quotes, and must then hold them all."""
+    sharing = [other for other in sightings if other.source is one.source and _shares_range(one, other)]
+    lines = [span for other in sharing for span in places.lines_of(other.source, other.spans)]
+    if any(not other.spans for other in sharing):
+        lines += [span for span in one.locator.lines if span[1] <= one.source.line_count]
+    if not lines or (one.locator.lines and not one.locator.lines_at):
+        return ()
+    edit = _range_edit(cited, citation, one, lines)
+    title = f"{'Cite' if one.locator.lines else 'Add'} {edit.text.strip()}"
+    return (Fix(title, (edit,), safe=one.is_verbatim),)
+
+
+def right_page(citation: Citation, one: Sighting) -> tuple[Fix, ...]:
+    page, at = one.source.page_at(one.spans[0][0]), one.locator.pages_at
+    if not page or not at:
+        return ()
+    name = page.label or str(page.number - places.printed_offset(one.source))
+    return (Fix(f"Cite page {name}", (_edit(citation, at, name),)),)
+
+
+def real_words(
+    cited: Cited, citation: Citation, one: Sighting, sightings: Sequence[Sighting]
+) -> tuple[Fix, ...]:
+    spans = sorted(one.spans)
+    if one.misleads:
+        spans = [
+            (
+                _clause_start(one.source.text, spans[0][0]) if "starts" in one.misleads else spans[0][0],
+                spans[-1][1],
+            )
+        ]
+    words = places.words_at(one.source, spans)
+    if not words or len(words) > 3 * len(one.quote.text) + 300:
+        return ()
+    if not one.quote.code:
+        words = re.sub(r'["“”„«»]', "'", words)
+    edits = [_edit(citation, one.quote.at, words)]
+    if one.locator.lines and one.source.has_lines:
+        moved = one._replace(spans=tuple(spans))
+        allowed = places.cited_lines(one.source, one.locator)
+        if not all(any(a <= start and end <= b for a, b in allowed) for start, end in spans):
+            fixes = right_range(cited, citation, moved, [moved if s is one else s for s in sightings])
+            edits += [edit for fix in fixes for edit in fix.edits]
+    in_claim = _same_figures_in_claim(cited, citation, one)
+    fixes = (Fix("Put in the source's words", tuple(edits)),)
+    if in_claim:
+        return (Fix("Put in the source's words, and correct the sentence", (*edits, *in_claim)), *fixes)
+    return fixes
+
+
+def as_synthesis(citation: Citation, one: Sighting) -> tuple[Fix, ...]:
+    at = one.reference.range_at
+    if len(citation.reading.quotes) > 1 or at > one.quote.marked_at[0]:
+        return ()
+    edits = (_edit(citation, (at, at), " [synthesis]"), _edit(citation, one.quote.marked_at, one.quote.text))
+    return (Fix("Tag it [synthesis], without quotation marks", edits),)
+
+
+def other_source(citation: Citation, one: Sighting, source: Source, spans: Sequence[Span]) -> tuple[Fix, ...]:
+    start, end = one.reference.at[0], one.reference.range_at
+    if (
+        len(citation.reading.quotes) > 1
+        or len(citation.reading.references) > 1
+        or end > one.quote.marked_at[0]
+    ):
+        return ()
+    return (Fix(f"Cite {source.path}", (_edit(citation, (start, end), reference_to(source, spans)),)),)
+
+
+def reference_to(source: Source, spans: Sequence[Span], target: str = "") -> str:
+    """A footnote's head: the target, a locator and a range."""
+    target = target or (f"`{source.path}`" if re.search(r"[\s()\[\]]", source.path) else source.path)
+    section = source.section_at(spans[0][0]) if source.has_lines and not source.is_transcript else None
+    name = " ".join(re.findall(r"[^\W_]+(?:[.'’][^\W_]+)*", section.title)[:8]) if section else ""
+    return " ".join(filter(None, (target, name and f"§{name}", places.place_of(source, spans))))
+
+
+def _shares_range(one: Sighting, other: Sighting) -> bool:
+    return (one.locator.lines_at, one.reference.at) == (other.locator.lines_at, other.reference.at)
+
+
+def _range_edit(cited: Cited, citation: Citation, one: Sighting, lines: list[Span]) -> Edit:
+    at, text = one.locator.lines_at, cited.page.text
+    whole = [(min(span[0] for span in lines), max(span[1] for span in lines))]
+    if at is None:
+        return _edit(citation, (one.reference.range_at,) * 2, f" {write_ranges(lines)}")
+    start = citation.body_start + at[0]
+    if text[start - 1] in ":#":
+        return _edit(citation, at, write_ranges(whole, "L" if text[start] == "L" else ""))
+    return _edit(citation, at, write_ranges(lines))
+
+
+def _same_figures_in_claim(cited: Cited, citation: Citation, one: Sighting) -> list[Edit]:
+    """A wrong figure in a quote is usually in its sentence too."""
+    edits = {}
+    for change in one.near.altered if one.near else ():
+        if all(re.fullmatch(r"[-−$€£]*\d[\d., ]*%?", words) for words in (change.quoted, change.original)):
+            alone = re.compile(rf"(?<![\w.,^]){re.escape(change.quoted)}(?![.,]?\d)")
+            for anchor in citation.anchors:
+                start, end = cited.sentence(anchor)
+                found = list(alone.finditer(cited.page.prose, start, min(end, anchor[0])))
+                if len(found) == 1:
+                    edits[found[0].start()] = Edit(*found[0].span(), change.original)
+    return list(edits.values())
+
+
+def _clause_start(text: str, start: int) -> int:
+    """Back over the negation, and the word before it."""
+    lead = re.search(r"(?:[^\s.!?]+\s+)?\S+\s*\Z", text[max(0, start - 60) : start])
+    return start - len(lead[0]) if lead else start
+
+
+def _edit(citation: Citation, at: Span, text: str) -> Edit:
+    return Edit(citation.body_start + at[0], citation.body_start + at[1], text)

@@ -1,0 +1,137 @@
+"""The figures that a sentence states, and whether a text holds them."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from decimal import Decimal, InvalidOperation
+from typing import NamedTuple
+
+from vault_audit.core.numbers import CHINESE, DIGITS, NUMBER_WORDS, SCALES, canonical, readings
+from vault_audit.core.tokens import tokens_of
+
+_SHORT_SCALES = {
+    "k": 10**3,
+    "K": 10**3,
+    "к": 10**3,
+    "M": 10**6,
+    "m": 10**6,
+    "B": 10**9,
+    "万": 10**4,
+    "亿": 10**8,
+}
+_SCALE = rf"(?:\s?(?P<scale>(?i:{'|'.join(SCALES)}))\b|(?P<short>[kKкMmB]\b|[万亿]))?"
+_FIGURE = re.compile(rf"(?=[\d.])(?P<digits>{DIGITS}){_SCALE}(?P<percent>\s?(?:%|per ?cent|процент))?")
+_APPROXIMATE = re.compile(
+    r"(?:[~≈∼<>≤≥]|\b(?:about|around|approx\w*\.?|roughly|nearly|almost|some|over|under|circa|ca?\.|up to"
+    r"|(?:more|less|fewer) than|close to|e\.g\.,?|около|примерно|почти|порядка|свыше|более|менее)|约|近)"
+    r"\s?[$€£+]?(?:[\d.,]+\s?%?\s?(?:[-–]|to)\s?[$€£]?)?\Z",
+    re.I,
+)
+_LABEL = re.compile(
+    r"(?:[A-Za-z_#§/\\@.]|[A-Za-z\d]\.|[A-Za-z][-‑]|\d:|\b(?i:version|v\.|release|runtime|python|table|figure"
+    r"|fig\.|section|chapter|step|pages?|pp?\.|lines?|урок\w*|верси\w+)\s)\Z"
+)
+_NAME_BEFORE = re.compile(r"\b[A-Z][\w+#]*\s\Z")
+_GOES_ON = re.compile(r"\+|:\d|\.x\b|_|-\d\d-\d|[A-Za-z]+\d|\s?(?:LTS|ML)\b")
+_SPELLED = re.compile(
+    rf"\b(?:{'|'.join(word for word, value in (NUMBER_WORDS | SCALES).items() if value > 10)})\b|{CHINESE}{{2}}"
+)
+_FRACTIONS = {"half": 50, "quarter": 25, "third": 33, "fifth": 20, "dozen": 12, "половин": 50, "треть": 33}
+_SMALL = 10
+
+
+class Figure(NamedTuple):
+    written: str
+    start: int
+    values: tuple[Decimal, ...]
+    """Each value that it may stand for."""
+    step: Decimal
+    """What it may have been rounded to."""
+    percent: bool
+
+
+def stated_figures(sentence: str, *, small: bool = False) -> list[Figure]:
+    """The exact amounts in plain text: not labels, versions, times, estimates or, unless `small`, counts."""
+    figures = []
+    for match in _FIGURE.finditer(sentence):
+        start, digits = match.start(), match["digits"]
+        near = max(0, start - 32)
+        version = (
+            "." in digits and not match["percent"] and _NAME_BEFORE.search(sentence, max(near, 1), start)
+        )
+        if version or _GOES_ON.match(sentence, match.end()) or _LABEL.search(sentence, near, start):
+            continue
+        if (
+            digits.isdecimal()
+            and match[0] == digits
+            and (len(digits) > 12 or (int(digits) <= _SMALL and not small))
+        ):
+            continue
+        values = tuple(_values(match))
+        if values and not _APPROXIMATE.search(sentence, near, start):
+            step = _step(digits) * _scale(match)
+            figures.append(Figure(match[0], start, values, step, bool(match["percent"])))
+    return figures
+
+
+class Amounts:
+    """Every amount in a text, however it is written."""
+
+    def __init__(self, text: str) -> None:
+        found = {value for match in _FIGURE.finditer(text) for value in _every_value(match)}
+        lower = text.lower()
+        for word in _SPELLED.finditer(lower):
+            around = tokens_of(lower[max(0, word.start() - 40) : word.end() + 40])
+            found.update(
+                Decimal(re.sub(r"[^\d.]", "", token.key)) for token in around if token.kind == "spelled"
+            )
+        found.update(Decimal(value) for word, value in _FRACTIONS.items() if word in lower)
+        self._sorted = sorted(found)
+
+    def holds(self, figure: Figure) -> bool:
+        """Whether an amount rounds to the figure, which may give as a percentage what is a fraction here."""
+        factors = (Decimal(1), Decimal("0.01")) if figure.percent else (Decimal(1),)
+        if not figure.percent and figure.values[0] < 1:
+            factors = (Decimal(1), Decimal(100))
+        return any(
+            self._between((value - figure.step / 2) * factor, (value + figure.step / 2) * factor)
+            for value in figure.values
+            for factor in factors
+        )
+
+    def _between(self, low: Decimal, high: Decimal) -> bool:
+        at = bisect_left(self._sorted, low)
+        return at < len(self._sorted) and self._sorted[at] <= high
+
+
+def _scale(match: re.Match[str]) -> int:
+    return SCALES.get((match["scale"] or "").lower()) or _SHORT_SCALES.get(match["short"] or "", 1)
+
+
+def _values(match: re.Match[str]) -> Iterator[Decimal]:
+    try:
+        for reading in sorted(readings(canonical(match["digits"]))):
+            yield Decimal(reading) * _scale(match)
+            # The `m` of `40m` may be metres.
+            if match["short"]:
+                yield Decimal(reading)
+    except InvalidOperation:
+        return
+
+
+def _every_value(match: re.Match[str]) -> Iterator[Decimal]:
+    """Also its pieces, since `5 120` may be two figures and `5,7` a list."""
+    yield from _values(match)
+    if not match[0].isdecimal():
+        yield from (Decimal(piece) for piece in re.findall(r"\d{1,20}(?:\.\d{1,20})?", match["digits"]))
+
+
+def _step(digits: str) -> Decimal:
+    spelled = canonical(digits)
+    if "." in spelled:
+        return Decimal(10) ** -min(len(spelled.partition(".")[2]), 12)
+    # A year is exact, and so is a two-digit number. Other trailing zeros may come from rounding.
+    if len(spelled) < 3 or re.fullmatch(r"(?:1[5-9]|20)\d\d", digits):
+        return Decimal(1)
+    zeros = len(spelled) - len(spelled.rstrip("0"))
+    return Decimal(10) ** min(zeros, len(spelled) - 2)

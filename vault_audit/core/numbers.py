@@ -1,0 +1,119 @@
+"""What a written figure is worth: digits with any separators, and number words."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+
+DIGITS = (
+    r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,2}(?:,\d\d)+,\d{3}(?!\d)|\d{1,3}(?:\.\d{3})+,\d+"
+    r"|[1-9]\d{0,2}(?:[ \u00a0\u202f\u2009'’]\d{3})+(?:[.,]\d+)?(?!\d)"
+    r"|\d+(?:\.\d+)+|\d+,(?:\d\d?|\d{4,})(?![\d]|,\d)|\d+|(?<![\w.])\.\d+"
+)
+"""A figure in digits, without its sign."""
+CHINESE = "[零〇一二两三四五六七八九十百千万亿]"
+
+_ENGLISH = """
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
+"""
+_ORDINAL = """
+    zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
+    fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth thirtieth fortieth fiftieth
+"""
+_RUSSIAN = """
+    ноль,нуль один,одна,одно,одну два,две,двух три,трех четыре,четырех пять шесть семь восемь,восьми девять
+    десять одиннадцать двенадцать тринадцать четырнадцать пятнадцать шестнадцать семнадцать восемнадцать
+    девятнадцать двадцать тридцать сорок,сорока пятьдесят,пятидесяти шестьдесят семьдесят восемьдесят
+    девяносто сто,ста двести,двухсот триста,трехсот четыреста пятьсот,пятисот шестьсот семьсот восемьсот
+    девятьсот
+"""
+_VALUES = [*range(20), *range(20, 100, 10), *range(100, 1000, 100)]
+ORDINALS = dict(zip(_ORDINAL.split(), _VALUES, strict=False))
+NUMBER_WORDS = dict(zip(_ENGLISH.split(), _VALUES, strict=False)) | {
+    spelling: value
+    for forms, value in zip(_RUSSIAN.split(), _VALUES, strict=True)
+    for form in forms.split(",")
+    for spelling in (form, re.sub("ть$", "ти", form))
+}
+SCALES = {
+    word: 10**power
+    for words, power in (
+        ("hundred", 2),
+        ("thousand тыс тысяча тысячи тысяч тысячу", 3),
+        ("million mn млн миллион миллиона миллионов", 6),
+        ("billion bn млрд миллиард миллиарда миллиардов", 9),
+        ("trillion", 12),
+    )
+    for word in words.split()
+}
+_CHINESE_DIGITS = dict(zip("零〇一二两三四五六七八九", (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
+_CHINESE_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
+_LONGEST = 26
+"""Digits beyond which a figure is a serial number, and is compared as written."""
+
+
+def canonical(written: str) -> str:
+    """One spelling for each value. `12.000` and `1.2.3` may mean several things, and stay as written."""
+    if written.isdecimal():
+        return str(int(written)) if len(written) < _LONGEST else written
+    if re.fullmatch(r"[1-9]\d{0,2}(?:\.\d{3}){2,}(?:,\d+)?|\d{1,3}\.\d{3},\d+", written):
+        written = written.replace(".", "").replace(",", ".")
+    elif re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", written) or written.count(".") > 1:
+        return written
+    elif re.fullmatch(r"[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?", written):
+        written = written.replace(",", "")
+    written = re.sub(r"[^\d.]", "", written.replace(",", "."))
+    return written if len(written) > _LONGEST or written.count(".") > 1 else spell(Decimal(written))
+
+
+def readings(spelling: str) -> set[str]:
+    """Each value that a `canonical` spelling may stand for."""
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", spelling):
+        return {spell(Decimal(spelling)), spelling.replace(".", "")}
+    return {spelling}
+
+
+def spell(value: Decimal) -> str:
+    return f"{value.normalize():f}"
+
+
+def read_words(words: Sequence[str], lead: Decimal | None = None) -> tuple[Decimal, int]:
+    """The number that `words` begin with, and how many of them it takes. `lead` is a figure before them."""
+    total, group, taken = Decimal(0), lead or Decimal(0), 0
+    room = 1000 if lead is None else 0
+    last_scale = 10**15
+    for at, word in enumerate(words):
+        value = NUMBER_WORDS.get(word, ORDINALS.get(word))
+        if value is not None and value < room and (value or not at):
+            group += value
+            room = 100 if value >= 100 else 10 if value >= 20 else 0
+        elif word in SCALES and SCALES[word] < last_scale and (group or not at) and taken == at:
+            if word == "hundred" and group >= 100:
+                break
+            group = (group or 1) * Decimal(SCALES[word])
+            room = min(SCALES[word], 1000) if lead is None else 0
+            if word != "hundred":
+                total, group, last_scale = total + group, Decimal(0), SCALES[word]
+        elif word == "and" and taken == at and room >= 100 and at:
+            continue
+        else:
+            break
+        taken = at + 1
+        if word in ORDINALS:
+            break
+    return total + group, taken
+
+
+def read_chinese(written: str) -> str:
+    if not any(letter in _CHINESE_SCALES for letter in written):
+        return "".join(str(_CHINESE_DIGITS[letter]) for letter in written)
+    total = group = digit = 0
+    for letter in written[:_LONGEST]:
+        scale = _CHINESE_SCALES.get(letter)
+        if scale is None:
+            digit = digit * 10 + _CHINESE_DIGITS[letter]
+        elif scale < 10**4:
+            group, digit = group + (digit or 1) * scale, 0
+        else:
+            total, group, digit = total + ((group + digit) or 1) * scale, 0, 0
+    return str(total + group + digit)
