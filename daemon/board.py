@@ -4,6 +4,7 @@ It is a file apart from the store, so that rebuilding one does not lose the othe
 """
 
 import json
+import time
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -13,9 +14,8 @@ from daemon.jobs import Jobs
 
 Key = Literal[
     "paused",  # True until `resume`, across restarts
-    "activity",  # what the daemon is busy with besides the queue, in words
-    "sweep_wanted",  # True from the moment that a sweep is called for until one has finished
-    "sweep_left",  # pages that the running sweep has still to audit
+    "activity",  # what the daemon is busy with besides the queue, as a piece of News
+    "sweep_wanted",  # when a sweep was last called for, until one that began after that has finished
     "last_sweep",  # when the last one finished
     "next_sweep",
     "last_error",  # {"at": time, "message": text}
@@ -67,6 +67,9 @@ class Board:
                ON CONFLICT (key) DO UPDATE SET value = excluded.value WHERE value != excluded.value""",
             *(key, json.dumps(value)),
         )
+
+    def call_for_sweep(self) -> None:
+        self.put("sweep_wanted", time.time())
 
     def add_alert(self, at: float, path: str, message: str) -> None:
         with self.database.transaction() as connection:

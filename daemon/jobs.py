@@ -38,7 +38,7 @@ class Job(NamedTuple):
     retries: int
     """How often the audit ran and asked to be run again later."""
     before: str | None
-    """The page's result before this spell of changes; see daemon.quiet."""
+    """The ids of the page's findings before this spell of changes, as JSON."""
     error: str
 
 

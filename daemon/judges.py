@@ -26,6 +26,8 @@ class Judges:
         self.name = settings.judge
         self.settings = settings
         self.cache = cache
+        self.on_download: Callable[[str, int, int], None] | None = None
+        """Told how a model's download goes, in place of a bar on stderr."""
         self._made: dict[str, Any] = {}
         self._lock = threading.RLock()
 
@@ -40,11 +42,12 @@ class Judges:
 
     @property
     def local(self) -> "LocalModel | None":
-        if self.name == "none":
-            return None
-        from vault_audit.judges.nli import LocalModel
+        return None if self.name == "none" else self.local_reviewer
 
-        return self._once("local", lambda: LocalModel(self.settings.local))
+    @property
+    def local_reviewer(self) -> "LocalModel":
+        """The local model. With no judge chosen, it is used only if it is here already."""
+        return self._once("local", self._local_model)
 
     @property
     def asker(self) -> "Asker | None":
@@ -105,6 +108,14 @@ class Judges:
         if model != settings.model:
             settings = dataclasses.replace(settings, model=model, input_price=None, output_price=None)
         return Asker(self._connection, budget, self.cache, Endpoint(settings))
+
+    def _local_model(self) -> "LocalModel":
+        from vault_audit.judges.nli import LocalModel
+
+        settings = self.settings.local
+        model = LocalModel(dataclasses.replace(settings, download=False) if self.name == "none" else settings)
+        model.download.report = self.on_download
+        return model
 
     def _citation_judge(self) -> "CitationJudge":
         from vault_audit.judges.local import LocalJudge

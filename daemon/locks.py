@@ -1,4 +1,4 @@
-"""One daemon, one sweep and one tray for each vault.
+"""One daemon and one tray for each vault.
 
 The kernel drops a lock with its process, so a lock is never stale, and the process id in a held one is
 safe to signal. `fcntl` is used as it is because `status` has no time to import a locking library.
@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple
 
 from daemon.home import vault_dir
 
-Role = Literal["daemon", "sweep", "tray"]
+Role = Literal["daemon", "tray"]
 
 _PATIENCE = 0.5
 

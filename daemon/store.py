@@ -108,6 +108,9 @@ class Store:
             yield from map(_packed, rows)
             after = rows[-1][0]
 
+    def has_results(self) -> bool:
+        return self.database.value("SELECT 1 FROM pages LIMIT 1") is not None
+
     def basis(self, path: str) -> Basis | None:
         rows = self.database.rows(f"SELECT {_BASIS} FROM pages WHERE path = ?", path)
         return Basis._make(rows[0]) if rows else None

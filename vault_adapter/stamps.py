@@ -96,7 +96,7 @@ def stamp_edits(page: Page, stamp: Stamp, key: str = "review", *, flat: bool = F
     if taken := foreign_key(page, key, flat=flat):
         raise ForeignKeyError(
             f"{page.path} has a `{taken}:` of its own, so it is not stamped.",
-            "Choose another key with `stamp_key` under [review] in your config.toml.",
+            "Choose another key with `stamp_key` in .citewatch.toml.",
         )
     old = _stamp_keys(page, key)
     if flat:

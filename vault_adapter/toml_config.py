@@ -6,7 +6,7 @@ import math
 import types
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
 from vault_adapter.errors import CitewatchError
 from vault_adapter.files import read_text
@@ -39,7 +39,12 @@ def load_toml(kind: type[T], file: Path) -> T:
         table = tomli.loads(read_text(file))
     except (tomli.TOMLDecodeError, RecursionError) as error:
         raise CitewatchError(f"{file} is not valid TOML: {error}.", "Mend that line.") from error
-    return _build(kind, table, file, "", kind)
+    return from_table(kind, table, file)
+
+
+def from_table(kind: type[T], table: dict[str, Any], file: Path) -> T:
+    """`file` is what errors call the table."""
+    return cast(T, _build(kind, table, file, "", kind))
 
 
 def keys_of(kind: Any, prefix: str = "") -> Iterator[tuple[str, dataclasses.Field[Any]]]:

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -71,6 +72,8 @@ class Download:
 
     def __init__(self, model: ModelFiles, allowed: bool = True) -> None:
         self.model = model
+        self.report: Callable[[str, int, int], None] | None = None
+        """Told what is fetched, and the bytes so far and in all, in place of a bar on stderr."""
         self._allowed = allowed
         self._lock = threading.Lock()
         self._watcher: threading.Thread | None = None
@@ -143,9 +146,15 @@ class Download:
             self._watcher.join(0.1)
         if not self.running and not self._done:
             return
-        print(
-            f"Downloading {self.model.name}{self._size}, once, to {cache_dir()}", file=sys.stderr, flush=True
-        )
+        what = f"Downloading {self.model.name}{self._size}, once"
+        if self.report:
+            total = max(self._total, self._done + 1)
+            while self.running:
+                self.report(what, min(self._done, total - 1), total)
+                self._watcher.join(0.5)
+            self.report(what, total, total)
+            return
+        print(f"{what}, to {cache_dir()}", file=sys.stderr, flush=True)
         console = Console(stderr=True)
         columns = progress.BarColumn(), progress.DownloadColumn(), progress.TimeRemainingColumn()
         with progress.Progress(*columns, console=console, disable=not console.is_terminal) as bar:

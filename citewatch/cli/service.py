@@ -1,0 +1,71 @@
+import dataclasses
+from pathlib import Path
+
+import click
+
+from citewatch.cli.options import OutputFormat, format_option, vault_option
+from citewatch.cli.output import print_json, say
+from citewatch.tray.availability import tray_problem
+from daemon import service
+from daemon.service_files import Manager, service_file
+from vault_adapter.discovery import find_root
+
+
+@click.group()
+def command() -> None:
+    """Start the daemon at each login, through launchd or systemd."""
+
+
+@command.command()
+@click.option("--print", "only_print", is_flag=True, help="Show the file, and install nothing.")
+@click.option(
+    "--manager", type=click.Choice(["systemd", "launchd"]), help="With --print: whose file to show."
+)
+@click.option(
+    "--tray/--no-tray",
+    default=None,
+    help="Whether the tray starts at login too; by default, where it can. With --print, show its file.",
+)
+@vault_option
+def install(only_print: bool, manager: Manager | None, tray: bool | None, vault: Path | None) -> None:
+    """Install the service for this user and vault, and start it."""
+    root = find_root(vault)
+    if only_print:
+        click.echo(
+            service_file(root, manager or service.manager_here(), "tray" if tray else "daemon").text, nl=False
+        )
+        return
+    if manager:
+        raise click.UsageError("--manager goes with --print.")
+    for file in service.install(root, tray=tray_problem() is None if tray is None else tray):
+        say(f"Wrote {file}")
+    say("The daemon is running, and starts at each login.")
+
+
+@command.command()
+@vault_option
+def uninstall(vault: Path | None) -> None:
+    """Stop the service and remove its files. Results and the queue stay."""
+    # A vault that has been deleted may still have a service.
+    removed = service.uninstall(vault.expanduser().resolve() if vault else find_root())
+    say("\n".join(f"Removed {file}" for file in removed) or "No service is installed for this vault.")
+
+
+@command.command()
+@vault_option
+@format_option
+def status(vault: Path | None, output: OutputFormat) -> None:
+    """Say whether the service is installed and running."""
+    state = service.service_state(find_root(vault))
+    if output == "json":
+        print_json("service", dataclasses.asdict(state) | {"file": str(state.file)})
+    elif not state.installed:
+        say("No service is installed for this vault. `citewatch service install` does that.")
+    else:
+        say(f"{state.name} is installed and {'running' if state.running else 'not running'}: {state.file}")
+        say(f"The tray {'starts' if state.tray else 'does not start'} at login.")
+        if state.outdated:
+            say(
+                "It starts another citewatch than this one. Run `citewatch service install` again.",
+                colour="yellow",
+            )

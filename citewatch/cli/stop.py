@@ -1,0 +1,16 @@
+from pathlib import Path
+
+import click
+
+from citewatch.cli.options import vault_option
+from citewatch.cli.output import say
+from daemon import control
+from vault_adapter.discovery import find_root
+
+
+@click.command()
+@vault_option
+def command(vault: Path | None) -> None:
+    """End the daemon, and wait until it has gone. Its queue is kept."""
+    ended = control.stop(find_root(vault))
+    say(f"Stopped process {ended.pid}." if ended else "No daemon is running.")

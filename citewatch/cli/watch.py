@@ -1,0 +1,45 @@
+import subprocess
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from citewatch.cli.options import judge_option, vault_option
+from citewatch.cli.output import say
+from vault_adapter.discovery import find_root
+
+if TYPE_CHECKING:
+    from daemon.settings import JudgeName
+
+
+@click.command()
+@click.argument("folder", metavar="[VAULT]", required=False, type=click.Path(path_type=Path))
+@judge_option
+@click.option("--tray", is_flag=True, help="Show the tray icon too.")
+@vault_option
+def command(folder: Path | None, judge: "JudgeName | None", tray: bool, vault: Path | None) -> None:
+    """Audit each page as it is saved, and sweep the vault on a schedule. Ctrl-C ends it."""
+    from citewatch.cli.watch_view import WatchView
+    from daemon.engine import Engine
+
+    root = find_root(folder or vault)
+    view = WatchView(lambda: engine.ws)
+    engine = Engine(root, judge, view.show)
+    icon = _start_tray(root) if tray else None
+    try:
+        engine.run()
+    finally:
+        view.close()
+        if icon:
+            icon.terminate()
+            icon.wait()
+
+
+def _start_tray(root: Path) -> "subprocess.Popen[bytes] | None":
+    from citewatch.tray.availability import tray_problem
+    from daemon.program import citewatch_command
+
+    if problem := tray_problem():
+        say(str(problem), err=True, colour="yellow")
+        return None
+    return subprocess.Popen(citewatch_command("tray", "--vault", str(root)), stdin=subprocess.DEVNULL)

@@ -1,0 +1,132 @@
+"""What `watch` and `sweep` show in the terminal."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from citewatch.cli.output import COLOURS
+from daemon.markdown import count, one_line
+from daemon.news import News
+from daemon.results import PageResult, state_of
+from daemon.wording import citation_counts, headline
+from daemon.workspace import Workspace
+from vault_audit.core.finding import Finding
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+_FINDINGS_SHOWN = 8
+_PAGES_SHOWN = 5
+
+
+class WatchView:
+    def __init__(self, workspace: Callable[[], Workspace], *, stderr: bool = False) -> None:
+        self._workspace = workspace
+        self._console = Console(stderr=stderr, highlight=False)
+        self._bars: Progress | None = None
+        self._tasks: dict[str, TaskID | None] = {}
+        self._last: object = None
+        self._listed: set[tuple[str, str]] = set()
+        """What this sweep has shown already."""
+
+    def show(self, news: News) -> None:
+        if news.kind == "progress":
+            self._progress(news)
+        elif news.kind == "page":
+            self._page(news.text)
+        elif news.kind == "swept":
+            self._swept(news)
+        else:
+            self._line(news.text, "yellow" if news.kind == "trouble" else "")
+
+    def close(self) -> None:
+        if self._bars:
+            self._bars.stop()
+        self._bars, self._tasks = None, {}
+
+    def _page(self, path: str) -> None:
+        store = self._workspace().store
+        result = store.result(path)
+        if result is None:
+            return
+        shown = (path, result.digest, [finding.id for finding in result.findings], result.review)
+        if shown != self._last:
+            self._result(result, [finding for finding in result.findings if finding.severity != "info"])
+            if review := result.review:
+                stamped = ", stamped" if review.stamped else ""
+                self._detail(Text(one_line(f"Review by {review.model}: {review.status}{stamped}"), "dim"))
+            if report := store.report_of("citations", path):
+                self._detail(Text(f"Report: {one_line(report)}", "dim"))
+        self._last = shown
+
+    def _swept(self, news: News) -> None:
+        """`total` is the number of pages that the judge has yet to read."""
+        store = self._workspace().store
+        for trouble in reversed(store.worst(_PAGES_SHOWN) if news.done or news.total else []):
+            if result := store.result(trouble.path):
+                new = [
+                    f
+                    for f in result.findings
+                    if f.severity != "info" and (result.path, f.id) not in self._listed
+                ]
+                self._listed.update((result.path, finding.id) for finding in new)
+                if new:
+                    self._result(result, new)
+        tally, pages = store.tally(), count(sum(store.pages_by_state().values()), "page")
+        self._line(f"{pages}: {headline(tally)}. {citation_counts(tally)}.", COLOURS[state_of(tally)])
+        if news.text:
+            self._detail(Text(f"Summary: {one_line(news.text)}", "dim"))
+        if news.total:
+            self._line(f"The judge has yet to read {count(news.total, 'page')}.", "")
+        else:
+            self._listed.clear()
+
+    def _result(self, result: PageResult, findings: Sequence[Finding]) -> None:
+        self._line(f"{result.path}: {headline(result.tally)}", f"bold {COLOURS[result.state]}")
+        worst = sorted(findings, key=lambda finding: finding.severity != "error")
+        for finding in worst[:_FINDINGS_SHOWN]:
+            claim = f" “{finding.claim}”" if finding.code == "uncited-claim" else ""
+            self._detail(
+                Text.assemble(
+                    f"line {finding.line} ",
+                    (finding.code, COLOURS[finding.severity]),
+                    " " + one_line(finding.message + claim, 300),
+                )
+            )
+        if len(worst) > _FINDINGS_SHOWN:
+            self._detail(Text(f"… and {len(worst) - _FINDINGS_SHOWN} more"))
+
+    def _line(self, text: str, style: str) -> None:
+        line = Text.assemble((time.strftime("%H:%M:%S "), "dim"), (one_line(text), style))
+        self._console.print(line, soft_wrap=True)
+
+    def _detail(self, text: Text) -> None:
+        if self._console.is_terminal:
+            self._console.print(Padding(text, (0, 0, 0, 9), expand=False))
+        else:
+            self._console.print(Text(" " * 9) + text, soft_wrap=True)
+
+    def _progress(self, news: News) -> None:
+        if not self._console.is_terminal:
+            if news.text not in self._tasks and news.text.startswith("Downloading"):
+                self._tasks[news.text] = None
+                self._line(news.text, "")
+            return
+        from rich.progress import Progress
+
+        if self._bars is None:
+            self._bars = Progress(console=self._console, transient=True, auto_refresh=False)
+            self._bars.start()
+        task = self._tasks.get(news.text)
+        if task is None:
+            task = self._tasks[news.text] = self._bars.add_task(news.text)
+        self._bars.update(task, completed=news.done, total=news.total, refresh=True)
+        if news.done >= news.total:
+            self._bars.remove_task(task)
+            del self._tasks[news.text]
+            if not self._tasks:
+                self.close()

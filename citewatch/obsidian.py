@@ -1,0 +1,9 @@
+"""Links that open a file in Obsidian."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+
+def open_link(root: Path, path: str) -> str:
+    """By absolute path, since the wiki may be a folder inside Obsidian's vault."""
+    return f"obsidian://open?path={quote(str(root / path), safe='', errors='replace')}"

@@ -1,0 +1,93 @@
+"""Deciding what a change to a file puts in the queue."""
+
+import time
+from collections.abc import Mapping
+
+from daemon import pipeline
+from daemon.board import Board
+from daemon.jobs import Origin
+from daemon.noticing import FLOOD, Noticer
+from daemon.staleness import dependents, out_of_date
+from daemon.workspace import Workspace
+from vault_adapter.errors import UnreadableError
+from vault_adapter.exclusions import is_named_as_report
+from vault_adapter.stamps import page_digest
+
+
+def catch_up(ws: Workspace, board: Board) -> None:
+    """Queue whatever changed while nothing was watching, or call for a sweep if that is much."""
+    if board.get("sweep_wanted") or board.get("last_sweep") is None or not ws.store.has_results():
+        board.call_for_sweep()
+        return
+    stale, now = out_of_date(ws), time.time()
+    if len(stale.changed) + len(stale.gone) > FLOOD:
+        board.call_for_sweep()
+        return
+    for path in stale.gone:
+        _forget(ws, board, path)
+    # A page that waits to be checked keeps its count of failures, or one that kills the daemon would for ever.
+    fresh = [path for path in stale.changed if not (job := board.jobs.get(path)) or job.step != "check"]
+    _queue_changed(ws, board, fresh)
+    if len(stale.affected) > FLOOD or any(board.jobs.get(path) is None for path in stale.unjudged):
+        board.call_for_sweep()
+    if len(stale.affected) <= FLOOD:
+        board.jobs.add(stale.affected, Origin.SOURCE, now, now)
+
+
+def take_in(ws: Workspace, board: Board, noticer: Noticer, changed: Mapping[str, bool]) -> None:
+    """`changed` says of each file whether it was added or removed, as against altered."""
+    vault, now = ws.vault, time.time()
+    pages, others, gone = [], [], []
+    for path, came_or_went in changed.items():
+        if path in vault.files and vault.is_page(path):
+            pages.append(path)
+        elif ws.store.basis(path) or board.jobs.get(path):
+            gone.append(path)
+        elif not is_named_as_report(path) and (came_or_went or path != vault.log_path):
+            others.append(path)
+
+    if not (pages or others or gone):
+        return
+    # A sync client or a checkout may touch a file without changing it.
+    pages = [path for path in pages if not _is_audited(ws, path)]
+    if flood := noticer.flood([*pages, *gone], time.monotonic()):
+        board.jobs.drop(flood)
+        board.call_for_sweep()
+        return
+    for path in gone:
+        _forget(ws, board, path)
+    _queue_changed(ws, board, pages)
+    affected = dependents(ws, [*pages, *others, *gone]).difference(pages, gone)
+    if len(affected) > FLOOD:
+        board.call_for_sweep()
+    elif affected:
+        board.jobs.add(sorted(affected), Origin.SOURCE, now, now)
+
+
+def _queue_changed(ws: Workspace, board: Board, paths: list[str]) -> None:
+    now = time.time()
+    for path in paths:
+        board.jobs.add([path], Origin.SWEEP if _only_restamped(ws, path) else Origin.EDIT, now, now)
+
+
+def _is_audited(ws: Workspace, path: str) -> bool:
+    basis = ws.store.basis(path)
+    return basis is not None and pipeline.is_fresh(ws, path, basis)
+
+
+def _only_restamped(ws: Workspace, path: str) -> bool:
+    """A new stamp, perhaps from another device, moves the lines and is no edit."""
+    stored = ws.store.result(path)
+    try:
+        return stored is not None and stored.digest == page_digest(
+            ws.vault.read_page(path), ws.vault.stamp_key
+        )
+    except UnreadableError:
+        return False
+
+
+def _forget(ws: Workspace, board: Board, path: str) -> None:
+    if not path.startswith(tuple(ws.vault.files.denied)):
+        pipeline.forget(ws, path)
+        board.jobs.drop([path])
+        board.withdraw_alerts(path)

@@ -1,0 +1,103 @@
+"""A sweep: audit what is out of date, and sum up. It keeps no place, since each result is stored."""
+
+import contextlib
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from daemon import pipeline, wiki_log
+from daemon.batch import audit_pages
+from daemon.board import Board
+from daemon.news import News, Tell
+from daemon.reports import current_report, list_reports
+from daemon.staleness import needs_judge, out_of_date
+from daemon.summary import Summary, write_summary
+from daemon.workspace import Workspace
+
+_SLOW_TO_JUDGE = 3
+"""With more pages than this left for the judge, what code found is summed up first."""
+
+
+class Swept(NamedTuple):
+    audited: int
+    summary: Summary
+
+
+def sweep(ws: Workspace, tell: Tell, *, background: bool = False) -> Swept:
+    """In the `background` it takes one core, and writes no summary into a vault with nothing to say."""
+    from daemon import upkeep
+
+    stale = out_of_date(ws)
+    gone = [path for path in stale.gone if not path.startswith(tuple(ws.vault.files.denied))]
+    for path in gone:
+        pipeline.forget(ws, path)
+    outdated = [*stale.changed, *stale.affected]
+    # With no judge, a page is here only because it is to be tried again.
+    judging = ws.settings.judge != "none"
+    checked = outdated if judging else [*outdated, *stale.unjudged]
+    _audit(ws, checked, "Checking", tell, judged=False, workers=1 if background else None)
+
+    bases = ws.store.bases() if judging and (outdated or stale.unjudged) else {}
+    unjudged = [path for path, basis in bases.items() if needs_judge(ws, basis)]
+    if outdated and len(unjudged) > _SLOW_TO_JUDGE and background:
+        tell(News("swept", _sum_up(ws, background).report or "", 0, len(unjudged)))
+    _audit(ws, unjudged, "Judging", tell, judged=True, workers=1)
+    if ws.settings.sweep.stamp and ws.write:
+        _stamp(ws, tell)
+    upkeep.during_sweep(ws, tell, background=background)
+
+    audited = len({*checked, *unjudged})
+    if audited or gone:
+        ws.store.drop_unused_facts()
+    summary = _sum_up(ws, background)
+    if outdated or gone:
+        wiki_log.log_vault(ws, summary.pages, summary.tally, summary.report)
+    with contextlib.closing(Board(ws.vault.root)) as board:
+        board.put("last_sweep", time.time())
+        again = [path for path, basis in ws.store.bases().items() if basis.retry] if audited else []
+        board.jobs.add_swept(again, "judge" if judging else "check", time.time() + 60)
+    return Swept(audited, summary)
+
+
+def _audit(
+    ws: Workspace, paths: Sequence[str], task: str, tell: Tell, *, judged: bool, workers: int | None
+) -> None:
+    done = 0
+
+    def advance(steps: int) -> None:
+        nonlocal done
+        done += steps
+        tell(News("progress", task, done, len(paths)))
+        for notice in ws.judges.notices() if judged else ():
+            tell(News("trouble", notice))
+
+    if paths:
+        advance(0)
+        for _ in audit_pages(ws, paths, judged=judged, workers=workers, advance=advance):
+            pass
+
+
+def _stamp(ws: Workspace, tell: Tell) -> None:
+    from daemon.review import review_if_due
+    from daemon.stamping import NotNowError, is_quiet
+
+    paths = [path for path in ws.vault.pages() if is_quiet(ws, path)]
+    for done, path in enumerate(paths, 1):
+        with contextlib.suppress(NotNowError):
+            result = ws.store.result(path)
+            if (
+                result
+                and (reviewed := review_if_due(ws, result)) is not result
+                and pipeline.record(ws, reviewed)
+            ):
+                pipeline.publish(ws, reviewed, create=bool(reviewed.review and reviewed.review.disagreements))
+        tell(News("progress", "Reviewing", done, len(paths)))
+
+
+def _sum_up(ws: Workspace, background: bool) -> Summary:
+    list_reports(ws)
+    states = ws.store.pages_by_state()
+    quiet = background and not (ws.vault.is_wiki or states["error"] or states["warning"])
+    if quiet and not current_report(ws, "vault", ""):
+        return Summary(sum(states.values()), ws.store.tally(), None)
+    return write_summary(ws)
