@@ -20,6 +20,7 @@ from vault_audit.core.codes import AUDIT_FAILED, PAGE_UNREADABLE
 from vault_audit.core.finding import Finding
 from vault_audit.core.frontmatter_check import check_frontmatter
 from vault_audit.gates.on_save import check_on_save
+from vault_audit.judges.protocols import CitationJudge
 
 
 def audit_page(ws: Workspace, path: str, *, judged: bool = True) -> PageResult:
@@ -44,11 +45,13 @@ def guarded_audit(ws: Workspace, path: str, *, judged: bool = True) -> PageResul
         return failed_result(ws, path, ws.vault.files.signature(path), finding, retry=True)
 
 
-def audit_snapshot(ws: Workspace, page: Page, *, judged: bool = True, signature: str = "") -> PageResult:
-    """Audit a page's text, which need not be what the disk holds."""
+def audit_snapshot(
+    ws: Workspace, page: Page, *, judged: bool = True, signature: str = "", judge: CitationJudge | None = None
+) -> PageResult:
+    """Audit a page's text, which need not be what the disk holds. `judge` replaces the chosen one."""
     vault, view = ws.vault, ws.view()
     judged = judged and ws.settings.judge != "none"
-    judge = ws.judges.citation if judged else None
+    judge = (judge or ws.judges.citation) if judged else None
     citations = real_citations(page, view)
     audits = [audit_citations(page, citations, view, literal=ws.settings.quotes == "literal", judge=judge)]
     wants_citations = (
@@ -95,7 +98,7 @@ def with_review(ws: Workspace, result: PageResult, review: Review) -> PageResult
 
 def is_fresh(ws: Workspace, path: str, basis: Basis) -> bool:
     """Whether the file is still the one that was audited."""
-    return ws.vault.files.signature(path) == basis.signature or (
+    return ws.vault.files.signature(path) == (basis.signature or None) or (
         bool(basis.sha) and ws.vault.sha_of(path) == basis.sha
     )
 

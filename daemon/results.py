@@ -7,16 +7,10 @@ from typing import Any, Literal, NamedTuple
 
 from vault_adapter.edits import Edit
 from vault_audit.core.finding import Finding, Fix
-from vault_audit.core.result import CitationResult
+from vault_audit.core.result import CitationResult, Disagreement
 
 PageState = Literal["error", "warning", "unchecked", "clean"]
 STATES: tuple[PageState, ...] = ("error", "warning", "unchecked", "clean")
-
-
-class Disagreement(NamedTuple):
-    type: str
-    where: str
-    detail: str
 
 
 @dataclass(frozen=True)

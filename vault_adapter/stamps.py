@@ -48,7 +48,12 @@ def page_digest(page: Page, key: str = "review") -> str:
 
     Nor do a byte order mark and line ends, which git may convert between two devices.
     """
-    return hashlib.sha256(_comparable(page, key).encode(errors="replace")).hexdigest()[:8]
+    return page_sha256(page, key)[:8]
+
+
+def page_sha256(page: Page, key: str = "review") -> str:
+    """`page_digest` in full."""
+    return hashlib.sha256(_comparable(page, key).encode(errors="replace")).hexdigest()
 
 
 def without_stamps(page: Page, key: str = "review") -> str:

@@ -164,6 +164,11 @@ class Vault:
             known[key] = resolve_link(self.files, *key)
         return known[key]
 
+    def linked_pages(self, page: Page) -> list[str]:
+        """The other pages that `page` links to or embeds, in the order of their first links."""
+        found = (self.resolve_link(link.target, page.path) for link in page.links if not link.external)
+        return [path for path in dict.fromkeys(found) if path and path != page.path and self.is_page(path)]
+
     def link_to(self, path: str) -> str:
         """A link to a page, in the vault's own style. A name that no link can hold is given as code."""
         if re.search(r"[\[\]|#^`<>]", path) or not path.isprintable():

@@ -12,8 +12,11 @@ _GROUPS = {
     "Citations": (
         "citations.codes",
         "citations.uncited_codes",
+        "citations.review_codes",
     ),
     "Verification gates": ("gates.codes",),
+    "Coherence": ("coherence.codes",),
+    "Facts and veracity": ("facts.codes",),
 }
 
 

@@ -162,7 +162,7 @@ def _report(ws: "Workspace", path: str) -> str | None:
 def _estimate(ws: "Workspace", paths: Sequence[str], reviewer: str | None, output: OutputFormat) -> None:
     from daemon.estimate import estimate
 
-    cost = estimate(ws, paths)
+    cost = estimate(ws, paths, reviewer)
     if output == "json":
         print_json("estimate", cost.to_json())
     else:

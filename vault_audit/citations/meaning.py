@@ -1,5 +1,6 @@
 """The questions of meaning that a page's citations raise, and what the answers come to."""
 
+import re
 from collections.abc import Sequence
 
 from vault_adapter.edits import Edit
@@ -16,6 +17,7 @@ from vault_audit.judges.protocols import Support, SupportQuestion
 _CONTEXT = 300
 """Characters around a quote that a judge sees with it."""
 _MOST_SENTENCES = 5
+_CITATION_MARK = re.compile(r"\[\^|\^\[|\([Ss]ource:")
 
 
 def support_questions(cited: Cited, citation: Citation) -> list[SupportQuestion]:
@@ -31,8 +33,13 @@ def support_questions(cited: Cited, citation: Citation) -> list[SupportQuestion]
     evidence = "\n\n".join(text for text in texts if text.strip())
     claims = list(dict.fromkeys(filter(None, cited.claims(citation))))[:_MOST_SENTENCES] or [""]
     description, title = citation.reading.description, cited.page.title
+    scan = None if evidence else scan
+    pages = [name for reference in citation.reading.references for name in reference.locator.pages]
+    place = f"at p.{', '.join(pages)}" if scan and pages else ""
+    sentences = (cited.page.prose[slice(*cited.sentence(anchor))] for anchor in citation.anchors)
+    jointly = any(len(_CITATION_MARK.findall(sentence)) > 1 for sentence in sentences)
     return [
-        SupportQuestion(claim, description, title, paths[0], evidence, scan=None if evidence else scan)
+        SupportQuestion(claim, description, title, paths[0], evidence, False, scan, place, jointly)
         for claim in claims
         if claim or description
     ]

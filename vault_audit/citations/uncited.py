@@ -48,6 +48,7 @@ def uncited_claims(
         not_run = {
             f"Some text was not checked for uncited claims: {a.unchecked}" for a in answers if a.unchecked
         }
+        not_run |= {f"The local judge stood in for Claude: {a.stood_in}" for a in answers if a.stood_in}
         if any(answer.judge == "code" for answer in answers):
             not_run.add(PLAIN_RULE)
     claims = [

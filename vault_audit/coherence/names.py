@@ -7,7 +7,6 @@ from vault_adapter.page import Page
 from vault_adapter.parse import parse_page
 from vault_adapter.plain import plain_text
 from vault_adapter.vault import Vault
-from vault_audit.coherence.scope import linked_pages
 from vault_audit.core.terms import terms
 
 Name = frozenset[str]
@@ -55,7 +54,7 @@ class Names:
 
 def _with_neighbours(vault: Vault, pages: list[Page]) -> dict[str, Page]:
     known = {page.path: page for page in pages}
-    for path in sorted({path for page in pages for path in linked_pages(vault, page)} - known.keys()):
+    for path in sorted({path for page in pages for path in vault.linked_pages(page)} - known.keys()):
         try:
             known[path] = vault.read_page(path)
         except UnreadableError:

@@ -23,15 +23,9 @@ class Scope:
 
 def scope_of(vault: Vault, path: str, mode: Mode) -> Scope:
     pages, unread = {path: vault.read_page(path)}, {}
-    for linked in linked_pages(vault, pages[path]) if mode == "hub" else ():
+    for linked in vault.linked_pages(pages[path]) if mode == "hub" else ():
         try:
             pages[linked] = vault.read_page(linked)
         except UnreadableError as error:
             unread[linked] = str(error)
     return Scope(mode, pages, unread)
-
-
-def linked_pages(vault: Vault, page: Page) -> list[str]:
-    """The other pages that `page` links to or embeds. A broken link is the gates' business."""
-    found = {vault.resolve_link(link.target, page.path) for link in page.links if not link.external}
-    return sorted(path for path in found if path and path != page.path and vault.is_page(path))

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from vault_adapter.page import Page
-from vault_audit.coherence.batches import ask_each, batches
 from vault_audit.coherence.messages import (
     AuditResult,
     CandidatePair,
@@ -22,6 +21,7 @@ from vault_audit.coherence.surfaces import json_sha256
 from vault_audit.coherence.vocabulary import NEGATIVE, VERDICTS, Mode
 from vault_audit.core.terms import terms
 from vault_audit.judges.asker import Asker, Request
+from vault_audit.judges.batches import ask_each, batches
 from vault_audit.judges.prompting import digest, prompt_text
 
 _ROOM = 32_000

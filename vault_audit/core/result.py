@@ -7,6 +7,15 @@ from vault_audit.core.finding import Finding
 
 Verdict = Literal["supported", "partial", "unsupported", "source-missing", "unchecked"]
 CitationKind = Literal["quote", "synthesis", "bare"]
+DisagreementType = Literal["overreach", "internal-contradiction", "cross-page-contradiction"]
+
+
+class Disagreement(NamedTuple):
+    """A second reviewer's finding."""
+
+    type: str
+    where: str
+    detail: str
 
 
 class CitationResult(NamedTuple):

@@ -23,6 +23,10 @@ class SupportQuestion:
     """The citation is a real quote, and the question is only whether the claim contradicts it."""
     scan: tuple[bytes, int] | None = None
     """A PDF with no text, and its number of pages, in place of `evidence`."""
+    place: str = ""
+    """The cited pages of a scan."""
+    jointly: bool = False
+    """The sentence has other citations too, and may rest on them together."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +58,7 @@ class Claims:
     unchecked: str = ""
     """Why the passage was not judged, if it was not."""
     retry: bool = False
+    stood_in: str = ""
 
 
 class CitationJudge(Protocol):
