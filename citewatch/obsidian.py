@@ -6,4 +6,4 @@ from urllib.parse import quote
 
 def open_link(root: Path, path: str) -> str:
     """By absolute path, since the wiki may be a folder inside Obsidian's vault."""
-    return f"obsidian://open?path={quote(str(root / path), safe='', errors='replace')}"
+    return "obsidian://open?path=" + quote(f"{root}/{path}", safe="", errors="replace")

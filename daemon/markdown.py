@@ -1,6 +1,7 @@
 """Putting a vault's text, which is untrusted, into a report so that it stays text."""
 
 import re
+from collections.abc import Iterable, Mapping
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # A code span is kept as one, unless Dataview or Templater would run it.
@@ -29,6 +30,12 @@ def code(text: str, limit: int | None = 200) -> str:
     """A code span, for a path or target that must not become a node in the graph."""
     text = one_line(text, limit).replace("`", "'")
     return escape(f"`{text}`") if text else ""
+
+
+def sections(parts: Mapping[str, Iterable[str]]) -> str:
+    """Lines of Markdown under their headings, leaving out the headings that have none."""
+    texts = {title: "\n".join(lines).strip("\n") for title, lines in parts.items()}
+    return "\n\n".join(f"## {title}\n\n{text}" for title, text in texts.items() if text)
 
 
 def count(number: int, noun: str) -> str:

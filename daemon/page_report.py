@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from daemon.markdown import code, count, escape
+from daemon.markdown import code, count, escape, sections
 from daemon.results import PageResult, Review
 from daemon.wording import citation_counts, headline, judge_words
 from vault_adapter.vault import Vault
@@ -21,7 +21,7 @@ _STARTS_LISTED = 3
 def render_page_report(result: PageResult, vault: Vault) -> str:
     findings = _grouped(result.findings, _section_of)
     citations = _grouped(result.citations, lambda citation: citation.verdict)
-    sections = {
+    parts: dict[str, Iterable[str]] = {
         "Summary": _summary(result, vault),
         "🆘 Uncited Claims": _findings(findings.get("uncited", [])),
         "❌ Unsupported": _findings(findings.get("unsupported", [])),
@@ -33,8 +33,7 @@ def render_page_report(result: PageResult, vault: Vault) -> str:
         "✅ Supported": _bounded([_supported(citation) for citation in citations.get("supported", [])]),
         "Matters of Form": _form(findings.get("form", [])),
     }
-    listed = {title: "\n".join(lines).strip("\n") for title, lines in sections.items()}
-    return "\n\n".join(f"## {title}\n\n{text}" for title, text in listed.items() if text)
+    return sections(parts)
 
 
 def _section_of(finding: Finding) -> str:

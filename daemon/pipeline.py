@@ -2,8 +2,10 @@
 
 import dataclasses
 import os
+import re
 import sqlite3
 from pathlib import PurePosixPath
+from typing import Any
 
 from daemon import reports
 from daemon.page_report import render_page_report
@@ -12,6 +14,7 @@ from daemon.workspace import Workspace
 from vault_adapter.errors import CitewatchError, UnreadableError
 from vault_adapter.facts import fact
 from vault_adapter.page import Page
+from vault_adapter.parse import parse_page
 from vault_adapter.stamps import page_digest
 from vault_audit.citations.audit import audit_citations
 from vault_audit.citations.cited import real_citations
@@ -75,6 +78,7 @@ def audit_snapshot(
         audits[0].citations,
         judge=ws.settings.judge if judged else "none",
         not_run=tuple(dict.fromkeys(reason for audit in audits for reason in audit.not_run)),
+        marked="verified_at" in page.frontmatter.yaml or "confidence" in page.frontmatter.yaml,
         facts=frozenset(view.facts).union(fact("lines", path) for path in audits[0].cited_by_line),
     )
     result = _with_findings(ws, result, findings)
@@ -82,6 +86,19 @@ def audit_snapshot(
     if stored and stored["digest"] == result.digest:
         return with_review(ws, result, review_from_stored(stored))
     return result
+
+
+def audit_footnote(ws: Workspace, footnote: str, claim: str) -> dict[str, Any]:
+    """The verdict and findings that a footnote would get on a page of the wiki, with or without its label."""
+    body = re.sub(r"\A\[\^[^\]]+\]:\s*", "", " ".join(footnote.split()))
+    sentence = re.sub(r"\[\^[^\]]+\]", "", " ".join(claim.split()))
+    path = f"{ws.vault.pages_dir}/Notes.md".lstrip("/")
+    page = parse_page(path, f"{sentence}[^1]\n\n[^1]: {body}\n", style=ws.vault.link_style)
+    result = audit_snapshot(ws, page)
+    if not result.citations:
+        raise CitewatchError("That footnote cites nothing.", "Begin it with a source page, a file or a URL.")
+    findings = [finding.to_json() for finding in result.findings]
+    return {**result.citations[0]._asdict(), "findings": findings, "not_run": list(result.not_run)}
 
 
 def failed_result(ws: Workspace, path: str, signature: str, finding: Finding, *, retry: bool) -> PageResult:

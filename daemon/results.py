@@ -67,6 +67,8 @@ class PageResult:
     not_run: tuple[str, ...] = ()
     dismissed: tuple[Finding, ...] = ()
     review: Review | None = None
+    marked: bool = False
+    """The frontmatter may bear on the page's confidence."""
     facts: frozenset[str] = frozenset()
     """What the audit learnt from other files (see `View`). A result read from the store has none."""
 
@@ -82,6 +84,7 @@ class PageResult:
         tally["uncited"] = tally["code uncited-claim"]
         tally["likely"] = sum(c.judge == "local" and c.verdict == "supported" for c in self.citations)
         tally["dismissed"] = len(self.dismissed)
+        tally["marked"] = int(self.marked)
         return +tally
 
     @property
@@ -126,6 +129,7 @@ class Packed(NamedTuple):
             tuple(body["not_run"]),
             _findings(body["dismissed"]),
             body["review"] and review_from_stored(body["review"]),
+            bool(self.tally["marked"]),
             self.facts,
         )
 

@@ -11,6 +11,7 @@ from daemon.jobs import Job, Origin
 from daemon.news import News, Tell
 from daemon.results import PageResult
 from daemon.staleness import needs_judge
+from daemon.upkeep import recheck_passes, refresh_search
 from daemon.workspace import Workspace
 from vault_adapter.errors import CitewatchError
 
@@ -43,6 +44,8 @@ def _check(ws: Workspace, board: Board, job: Job, tell: Tell) -> None:
         result = dataclasses.replace(result, not_run=(_NOT_YET_JUDGED,))
     if not _deliver(ws, board, job._replace(before=job.before or json.dumps(before)), result, tell):
         return
+    for notice in recheck_passes(ws, job.path):
+        tell(News("note", notice))
     if to_judge:
         wait = ws.settings.watch.paid_after if ws.settings.judge == "claude" else 0
         board.jobs.advance(job, "judge", job.changed + wait)
@@ -59,7 +62,6 @@ def _judge(ws: Workspace, board: Board, job: Job, tell: Tell) -> None:
 def _settle(ws: Workspace, board: Board, job: Job, tell: Tell) -> None:
     from daemon.review import review_if_due
     from daemon.stamping import NotNowError
-    from daemon.upkeep import after_edit
 
     result = ws.store.result(job.path)
     if result is None or not pipeline.is_fresh(ws, job.path, result.basis):
@@ -74,8 +76,7 @@ def _settle(ws: Workspace, board: Board, job: Job, tell: Tell) -> None:
         if reviewed is not result and not _deliver(ws, board, job, reviewed, tell):
             return
         result = reviewed
-        for notice in after_edit(ws, job.path):
-            tell(News("note", notice))
+        refresh_search(ws, complete=False)
 
     known = json.loads(job.before or "[]")
     errors = [finding for finding in result.findings if finding.severity == "error"]

@@ -1,12 +1,13 @@
 """The one report on the whole vault, made from the stored results."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from daemon.markdown import code, count, escape
+from daemon.markdown import code, count, escape, sections
 from daemon.reports import write_report
 from daemon.store import Store
+from daemon.upkeep import summary_sections
 from daemon.wording import citation_counts, counts_by_code, headline, judge_words
 from daemon.workspace import Workspace
 from vault_audit.catalog import all_codes
@@ -23,8 +24,8 @@ class Summary:
     report: str | None
 
 
-def write_summary(ws: Workspace, sections: Mapping[str, Sequence[str]] | None = None) -> Summary:
-    """Write the summary, and note today's health. `sections` adds lines of Markdown under their headings."""
+def write_summary(ws: Workspace) -> Summary:
+    """Write the summary, and note today's health."""
     states, tally = ws.store.pages_by_state(), ws.store.tally()
     if not ws.write:
         return Summary(sum(states.values()), tally, None)
@@ -36,9 +37,9 @@ def write_summary(ws: Workspace, sections: Mapping[str, Sequence[str]] | None = 
             f"- {code(source) or 'No source is named'}: {count(citations, 'citation')}"
             for source, citations in missing_sources(ws.store).most_common(_SOURCES_LISTED)
         ],
-        **(sections or {}),
+        **summary_sections(ws),
     }
-    body = "\n\n".join(f"## {title}\n\n" + "\n".join(lines) for title, lines in parts.items() if lines)
+    body = sections(parts)
     ws.store.put_record("health", ws.today, states)
     return Summary(sum(states.values()), tally, write_report(ws, "vault", "", "Audit of the vault", body))
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from daemon import pipeline, wiki_log
+from daemon import pipeline, upkeep, wiki_log
 from daemon.batch import audit_pages
 from daemon.board import Board
 from daemon.news import News, Tell
@@ -25,8 +25,6 @@ class Swept(NamedTuple):
 
 def sweep(ws: Workspace, tell: Tell, *, background: bool = False) -> Swept:
     """In the `background` it takes one core, and writes no summary into a vault with nothing to say."""
-    from daemon import upkeep
-
     stale = out_of_date(ws)
     gone = [path for path in stale.gone if not path.startswith(tuple(ws.vault.files.denied))]
     for path in gone:

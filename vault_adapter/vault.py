@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
@@ -102,6 +103,16 @@ class Vault:
 
     def pages(self) -> list[str]:
         return [path for path in self.files if self.is_page(path)]
+
+    def pages_matching(self, patterns: Sequence[str]) -> list[str]:
+        """The pages that any of these slugs, paths or shell patterns names."""
+        folded = [fold_name(pattern).removesuffix(".md") for pattern in patterns]
+
+        def matches(path: str) -> bool:
+            name = fold_name(path)[: -len(".md")]
+            return any(fnmatchcase(part, each) for each in folded for part in (name, name.rpartition("/")[2]))
+
+        return [path for path in self.files if matches(path) and self.is_page(path)] if folded else []
 
     def source_paths(self) -> list[str]:
         return [path for path in self.files if self.is_source(path)]

@@ -28,6 +28,16 @@ judge_option = click.option(
     type=click.Choice(["none", "local", "claude"]),
     help="Who judges meaning, in place of the setting.",
 )
+accept_unchecked_option = click.option(
+    "--accept-unchecked",
+    is_flag=True,
+    help="Vouch for the citations that were not checked, or that only the local judge passed.",
+)
+profile_option = click.option(
+    "--profile",
+    type=click.Choice(["default", "strict"]),
+    help="Which gates must hold, in place of the setting.",
+)
 no_write_option = click.option("--no-write", is_flag=True, help="Leave the vault untouched.")
 
 

@@ -1,14 +1,14 @@
 """Factual claims that no citation covers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vault_adapter.errors import UnreadableError
 from vault_adapter.footnotes import Citation
 from vault_adapter.page import Page
 from vault_adapter.plain import plain_text
-from vault_adapter.target import Target
+from vault_adapter.target import Located, Target
 from vault_adapter.view import View
 from vault_audit.citations.uncited_codes import UNCITED_CLAIM
 from vault_audit.citations.uncited_spans import uncited_spans
@@ -65,6 +65,15 @@ def uncited_claims(
     return PageAudit(findings=findings, not_run=tuple(sorted(not_run)), retry=retry)
 
 
+def listed_sources(page: Page, view: View) -> Iterator[tuple[str, Located]]:
+    """Each entry of the page's `sources:`, and where it leads."""
+    # Finding the key is far quicker than loading the YAML.
+    listed = page.frontmatter.items("sources") if page.frontmatter.key_span("sources") else []
+    for written in listed[:_SOURCES_SEARCHED]:
+        name = linked[1] if (linked := _LINKED.match(written)) else written
+        yield name, view.locate(Target("url" if "://" in name else "page", name), page.path)
+
+
 def _readable(page: Page, start: int, end: int) -> str:
     if page.prose[start:end].isspace():
         return ""
@@ -87,11 +96,8 @@ def _line_of(page: Page, start: int, end: int, text: str, quote: str) -> int:
 
 def _likeliest_sources(page: Page, view: View, claims: Sequence[_Claim]) -> list[str]:
     best = [(_LIKELY, "unknown")] * len(claims)
-    # Finding the key is far quicker than loading the YAML.
-    listed = page.frontmatter.items("sources") if claims and page.frontmatter.key_span("sources") else []
-    for written in listed[:_SOURCES_SEARCHED]:
-        name = linked[1] if (linked := _LINKED.match(written)) else written
-        text = _text_of(name, page, view)
+    for name, found in listed_sources(page, view) if claims else ():
+        text = _text_of(found, page, view)
         for at, claim in enumerate(claims):
             for passage in best_passages(claim.text, text, 1):
                 if passage.score > best[at][0]:
@@ -99,10 +105,8 @@ def _likeliest_sources(page: Page, view: View, claims: Sequence[_Claim]) -> list
     return [name for _, name in best]
 
 
-def _text_of(name: str, page: Page, view: View) -> str:
+def _text_of(found: Located, page: Page, view: View) -> str:
     """A listed source's text. Where its file is absent, the page that summarises it is the best guide."""
-    target = Target("url", name) if "://" in name else Target("page", name)
-    found = view.locate(target, page.path)
     try:
         if found.paths:
             return view.source(found.paths[0]).text

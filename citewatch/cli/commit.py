@@ -1,0 +1,39 @@
+import sys
+import textwrap
+from pathlib import Path
+
+import click
+
+from citewatch.cli.options import vault_option, workspace_for
+from citewatch.cli.output import say
+from daemon.markdown import one_line
+
+
+@click.command()
+@click.option("--yes", "-y", is_flag=True, help="Commit without asking.")
+@vault_option
+def command(yes: bool, vault: Path | None) -> None:
+    """Commit the files that citewatch changed, and no others. Your hooks run, and your staged work stays."""
+    from daemon.committing import commit, message_for, pending
+
+    ws = workspace_for(vault)
+    found = pending(ws)
+    for file in found:
+        if file.staged:
+            say(f"{one_line(file.path)} is left out, since you have staged it.", colour="yellow")
+    files = [file for file in found if not file.staged]
+    if not files:
+        say("There is nothing to commit.")
+        return
+    for file in files:
+        mixed = " also holds your own uncommitted edits, which would go in too" if file.mixed else ""
+        say(f"  {one_line(file.path)}{mixed}", colour="yellow" if mixed else None)
+    message = message_for(ws, files)
+    say("\n" + textwrap.indent(message, "    "))
+    if yes or (sys.stdin.isatty() and click.confirm("Commit?")):
+        say(f"Committed as {commit(ws, [file.path for file in files], message)}.")
+    else:
+        say(
+            "Nothing was committed."
+            + ("" if sys.stdin.isatty() else " With no terminal to ask in, pass --yes.")
+        )

@@ -1,0 +1,29 @@
+from pathlib import Path
+
+import click
+
+from citewatch.cli.options import OutputFormat, format_option, vault_option
+from citewatch.cli.output import print_json, say
+from daemon.markdown import one_line
+
+_COLOURS = {"ok": None, "note": "yellow", "problem": "red"}
+
+
+@click.command()
+@vault_option
+@format_option
+def command(vault: Path | None, output: OutputFormat) -> None:
+    """Check the vault, settings, model, key, reviewers, watch limits, service and tray.
+
+    The exit status is 1 if there is a problem. A note is only something that you could set up.
+    """
+    from citewatch.checkup import run_checks
+
+    checks = list(run_checks(vault))
+    if output == "json":
+        print_json("doctor", {"checks": [check._asdict() for check in checks]})
+    for check in checks if output == "text" else ():
+        say(f"{check.state:8}{check.name:14}{one_line(check.found)}", colour=_COLOURS[check.state])
+        if check.remedy:
+            say(f"{'':22}{one_line(check.remedy)}")
+    click.get_current_context().exit(any(check.state == "problem" for check in checks))

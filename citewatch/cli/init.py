@@ -1,0 +1,73 @@
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from citewatch.cli.options import judge_option, vault_option, workspace_for
+from citewatch.cli.output import say
+from link_styles.style import STOCK
+
+if TYPE_CHECKING:
+    from daemon.settings import JudgeName
+
+_JUDGES = """Who should judge meaning? Code checks quotes and figures either way.
+  local   a small model on this machine; one download of 576 MB, and no account
+  claude  better, and paid; your pages and sources are sent to Anthropic
+  none    nobody"""
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path, file_okay=False))
+@judge_option
+@click.option(
+    "--budget", type=click.FloatRange(min=0), metavar="USD", help="The most to spend on Claude in a day."
+)
+@click.option(
+    "--link-style", type=click.Choice(list(STOCK)), default="obsidian", help="How links are written."
+)
+@click.option("--service/--no-service", default=None, help="Whether to start the daemon at each login.")
+@click.option("--yes", "-y", is_flag=True, help="Ask nothing, and take the default for what no flag gives.")
+@vault_option
+def command(
+    folder: Path | None,
+    judge: "JudgeName | None",
+    budget: float | None,
+    link_style: str,
+    service: bool | None,
+    yes: bool,
+    vault: Path | None,
+) -> None:
+    """Turn a folder, by default this one, into a wiki. Nothing that is there is overwritten."""
+    from citewatch.tray.availability import tray_problem
+    from daemon.home import config_file
+    from daemon.scaffold import add_settings, make_wiki
+    from daemon.service import install
+    from vault_adapter.gitignore import ensure_ignored
+    from vault_audit.judges.api_key import KEY_REMEDY, key_origin
+
+    root = (folder or vault or Path()).expanduser().resolve()
+    root.mkdir(parents=True, exist_ok=True)
+    added = make_wiki(workspace_for(root), STOCK[link_style])
+    ws = workspace_for(root)
+    for path in added:
+        say(f"Added {path.removesuffix('.gitkeep')}")
+    if ensure_ignored(ws.vault, ws.writer):
+        say("Added the line for reports to .gitignore")
+
+    asking = not yes and sys.stdin.isatty()
+    if asking and judge is None and not config_file().exists():
+        say(_JUDGES)
+        judge = click.prompt("Judge", type=click.Choice(["local", "claude", "none"]), default="local")
+    if asking and judge == "claude" and budget is None:
+        budget = click.prompt("The most to spend in a day, in USD", type=click.FloatRange(min=0), default=1.0)
+    for line in add_settings(judge, budget):
+        say(line)
+    if judge == "claude" and not key_origin():
+        say(f"No Anthropic key was found. {KEY_REMEDY}", colour="yellow")
+
+    if service or (service is None and asking and click.confirm("Start citewatch at each login?")):
+        install(root, tray=tray_problem() is None)
+        say(f"{root} is a wiki, and is being watched.", bold=True)
+    else:
+        say(f"{root} is a wiki. Put sources in raw/, and run `citewatch watch`.", bold=True)

@@ -1,0 +1,19 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from citewatch.cli.options import judge_option, vault_option, workspace_for
+
+if TYPE_CHECKING:
+    from daemon.settings import JudgeName
+
+
+@click.command()
+@judge_option
+@vault_option
+def command(judge: "JudgeName | None", vault: Path | None) -> None:
+    """Serve the vault to an assistant over MCP, on stdin and stdout."""
+    from citewatch.mcp_server import make_server
+
+    make_server(workspace_for(vault).vault.root, judge).run("stdio")

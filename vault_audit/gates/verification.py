@@ -1,0 +1,162 @@
+"""The four gates, and the checks that they are made of."""
+
+import difflib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from vault_adapter.errors import CitewatchError
+from vault_adapter.page import Page
+from vault_adapter.view import View
+from vault_audit.catalog import all_codes
+from vault_audit.core.finding import Finding
+from vault_audit.core.result import PageAudit
+from vault_audit.gates.code_references import check_code_references
+from vault_audit.gates.code_root import CodeRoot, read_code_root
+from vault_audit.gates.codes import CITATION_UNCONFIRMED
+from vault_audit.gates.depth import check_depth
+from vault_audit.gates.headings import check_headings
+from vault_audit.gates.hubs import Hubs, check_hub_link, find_hubs
+from vault_audit.gates.links import all_links, check_links
+from vault_audit.gates.maths import check_maths
+from vault_audit.gates.mermaid import check_mermaid
+from vault_audit.gates.metadata import check_fields, check_seo
+from vault_audit.gates.on_save import ON_SAVE_CODES
+from vault_audit.gates.retrieval import Search, check_retrieval, target_query
+from vault_audit.gates.settings import GateSettings
+
+GATES = {
+    "grounding": ("grounding",),
+    "structure": (
+        *("broken_links", "metadata_completeness", "seo_readiness", "heading_structure"),
+        *("maths", "mermaid", "hub_link"),
+    ),
+    "depth": ("depth",),
+    "retrieval": ("retrieval",),
+}
+CHECKS = tuple(check for checks in GATES.values() for check in checks)
+
+_UNGROUNDED = ("uncited-claim", "footnote-undefined", "page-unreadable", "audit-failed")
+
+
+@dataclass(frozen=True)
+class Verification:
+    path: str
+    checks: dict[str, list[Finding]]
+    notes: tuple[str, ...] = ()
+
+    @property
+    def findings(self) -> list[Finding]:
+        return list(dict.fromkeys(finding for findings in self.checks.values() for finding in findings))
+
+    @property
+    def failed(self) -> list[str]:
+        return [name for name, found in self.checks.items() if any(f.severity == "error" for f in found)]
+
+    def to_json(self) -> dict[str, Any]:
+        failed = self.failed
+        return {
+            "path": self.path,
+            "passed": not failed,
+            "checks": {name: "failed" if name in failed else "passed" for name in self.checks},
+            "findings": [
+                {"check": name, **f.to_json()} for name, found in self.checks.items() for f in found
+            ],
+            "notes": list(self.notes),
+        }
+
+
+def checks_called(names: Iterable[str]) -> tuple[str, ...]:
+    """The checks that these names of checks or gates stand for. No names means all."""
+    wanted: set[str] = set()
+    for name in (part.strip() for given in names for part in given.split(",") if part.strip()):
+        if name not in GATES and name not in CHECKS:
+            nearest = difflib.get_close_matches(name, [*CHECKS, *GATES], n=1)
+            hint = f"Did you mean `{nearest[0]}`? " if nearest else ""
+            raise CitewatchError(f"There is no check `{name}`.", f"{hint}The checks are {', '.join(CHECKS)}.")
+        wanted.update(GATES.get(name, (name,)))
+    return tuple(check for check in CHECKS if check in wanted or not wanted)
+
+
+@dataclass
+class Gates:
+    """What pages share, such as the hubs and the code root, is read once, when it is first needed."""
+
+    view: View
+    settings: GateSettings
+    audit: Callable[[Page], PageAudit]
+    search: Search
+    accept_unchecked: bool = False
+    query: str = ""
+
+    def verify(self, page: Page, names: Sequence[str] = CHECKS) -> Verification:
+        view, settings = self.view, self.settings
+        notes: list[str] = []
+        checks: dict[str, Callable[[], Iterable[Finding]]] = {
+            "grounding": lambda: self._grounding(page, notes),
+            "broken_links": lambda: check_links(page, view, all_links(page)),
+            "metadata_completeness": lambda: check_fields(page, view.vault.schema_text, settings),
+            "seo_readiness": lambda: check_seo(page, settings),
+            "heading_structure": lambda: check_headings(page),
+            "maths": lambda: check_maths(page),
+            "mermaid": lambda: check_mermaid(page),
+            "hub_link": lambda: check_hub_link(
+                page, view, self._hubs if "cluster" in page.frontmatter.yaml else {}
+            ),
+            "depth": lambda: check_depth(page, settings),
+            "retrieval": lambda: self._retrieval(page, notes),
+        }
+        off = view.vault.conventions.disable
+        found = {
+            name: [self._weighed(name, f) for f in checks[name]() if f.code not in off] for name in names
+        }
+        return Verification(page.path, found, tuple(notes))
+
+    def _weighed(self, check: str, finding: Finding) -> Finding:
+        advice = check in ("depth", "retrieval") or finding.code == "summary-length"
+        return replace(finding, severity="info") if advice and self.settings.profile == "default" else finding
+
+    def _grounding(self, page: Page, notes: list[str]) -> Iterator[Finding]:
+        audit = self.audit(page)
+        notes += audit.not_run
+        for finding in audit.findings:
+            if finding.code in _UNGROUNDED or all_codes()[finding.code].verdict == "source-missing":
+                yield replace(finding, severity="error")
+            elif finding.severity != "info" and finding.code not in ON_SAVE_CODES:
+                yield finding
+        severity = "info" if self.accept_unchecked else None
+        for citation in audit.citations:
+            likely = citation.judge == "local" and citation.verdict == "supported"
+            if likely or citation.verdict == "unchecked":
+                why = (
+                    "Only the local judge passed this citation."
+                    if likely
+                    else f"Not checked. {citation.note}"
+                )
+                yield CITATION_UNCONFIRMED.at(
+                    citation.line, why, claim=citation.claim, source=citation.source or "", severity=severity
+                )
+        for reason in audit.not_run:
+            if reason.startswith("Some text was not checked"):
+                yield CITATION_UNCONFIRMED.at(1, reason, severity=severity)
+        if self._code_root:
+            yield from check_code_references(page, self.view.vault, self._code_root)
+
+    def _retrieval(self, page: Page, notes: list[str]) -> list[Finding]:
+        query = self.query or target_query(page, self.settings)
+        results = self.search(query, self.settings.top_rank) if query.strip() else None
+        notes += results.notes if results else ()
+        return check_retrieval(page, results, self.settings)
+
+    @cached_property
+    def _hubs(self) -> Hubs:
+        return find_hubs(self.view.vault)
+
+    @cached_property
+    def _code_root(self) -> CodeRoot | None:
+        folder = self.settings.code_root
+        return (
+            read_code_root((self.view.vault.root / Path(folder).expanduser()).resolve()) if folder else None
+        )
