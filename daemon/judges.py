@@ -50,6 +50,12 @@ class Judges:
         return self._once("local", self._local_model)
 
     @property
+    def local_judge(self) -> "CitationJudge | None":
+        from vault_audit.judges.local import LocalJudge
+
+        return LocalJudge(self.local, self.cache) if self.local else None
+
+    @property
     def asker(self) -> "Asker | None":
         """Claude under the daily cap. None unless the user chose Claude: a key alone is not consent."""
         if self.name != "claude":
@@ -118,10 +124,8 @@ class Judges:
         return model
 
     def _citation_judge(self) -> "CitationJudge":
-        from vault_audit.judges.local import LocalJudge
-
-        assert self.local is not None
-        local = LocalJudge(self.local, self.cache)
+        local = self.local_judge
+        assert local is not None
         if self.asker is None:
             return local
         from vault_audit.judges.claude import ClaudeJudge

@@ -52,7 +52,7 @@ def print_json(name: str, data: Mapping[str, Any]) -> None:
 
 
 @contextmanager
-def progress(description: str, total: int) -> Iterator[Callable[[int], object]]:
+def progress(description: str, total: int) -> Iterator[Callable[[float], object]]:
     """A bar on stderr, where that is a terminal. Call what it yields with the number of steps just done."""
     if not sys.stderr.isatty() or total < 2:
         yield lambda steps: None

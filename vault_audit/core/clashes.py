@@ -41,6 +41,8 @@ class Gist(NamedTuple):
 class Clash(NamedTuple):
     kind: Literal["figure", "negation", "owner"]
     detail: str
+    swap: tuple[str, str] | None = None
+    """The claim's figure and the source's."""
 
 
 @lru_cache(maxsize=4096)
@@ -92,7 +94,11 @@ def clash_with_source(claim: str, passage: str) -> Clash | None:
     for amount in _unmatched(mine, theirs):
         for rival in _unmatched(theirs, mine):
             if amount.unit == rival.unit and _shape(amount.value) == _shape(rival.value):
-                return Clash("figure", f"The source says {rival.written}, not {amount.written}.")
+                return Clash(
+                    "figure",
+                    f"The source says {rival.written}, not {amount.written}.",
+                    (amount.written, rival.written),
+                )
     return None
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from vault_audit.core.passages import PassageIndex
 from vault_audit.core.quotes import stands_in
 from vault_audit.core.terms import terms
 
@@ -13,6 +14,7 @@ ITSELF = "this document"
 """The source that a reviewer names for a place where the document disagrees with itself."""
 
 _FEWEST_TERMS = 2
+_WHOLE_UP_TO = 4000
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,3 +77,13 @@ def same_source(one: str, other: str) -> bool:
 def strongest(evidence: Iterable[Evidence]) -> Evidence | None:
     """What contradicts comes first, since it decides the verdict; then the lowest tier."""
     return min(evidence, key=lambda piece: (piece.stance == "confirms", piece.tier or 4), default=None)
+
+
+def excerpted(source: str, text: str, queries: Iterable[str]) -> Exhibit:
+    """A short page whole, and of a long one the passages that bear on `queries`."""
+    if len(text) <= _WHOLE_UP_TO:
+        return Exhibit(source, text.strip())
+    index = PassageIndex(text)
+    best = (passage for query in queries if query.strip() for passage in index.best(query, 1, 1))
+    chosen = sorted(list({passage.start: passage for passage in best if passage.score > 0.3}.values())[:12])
+    return Exhibit(source, "\n[…]\n".join(passage.text for passage in chosen), whole=text)

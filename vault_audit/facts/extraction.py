@@ -17,8 +17,9 @@ from vault_audit.core.claims import (
     is_recent,
     numbered,
 )
+from vault_audit.core.protocols import UnavailableError
 from vault_audit.core.quotes import stands_in
-from vault_audit.facts.questioning import Desk, batches
+from vault_audit.facts.questioning import Desk, in_runs_of, is_final
 from vault_audit.judges.asker import fenced, prompt_text
 
 SENTENCES_A_CALL = 40
@@ -44,7 +45,7 @@ class Decomposition(BaseModel):
 
 
 def parts_of(found: Sequence[Sentence]) -> list[Sequence[Sentence]]:
-    return batches(found, SENTENCES_A_CALL)
+    return in_runs_of(found, SENTENCES_A_CALL)
 
 
 def extract(desk: Desk, found: Sequence[Sentence], earlier: Sequence[Claim] = ()) -> Claims:
@@ -76,8 +77,17 @@ def extract(desk: Desk, found: Sequence[Sentence], earlier: Sequence[Claim] = ()
     return Claims(tuple(claims), len(opinions), len(predictions), tuple(reply.specialists[:3]))
 
 
+def extract_or_stand_in(desk: Desk, found: Sequence[Sentence], earlier: Sequence[Claim] = ()) -> Claims:
+    """Sentences stand in where Claude will not split them. Raises where no further call could be made."""
+    try:
+        return extract(desk, found, earlier)
+    except UnavailableError as error:
+        if is_final(error):
+            raise
+        return stand_in(found, desk.today.year, error.reason)
+
+
 def stand_in(found: Sequence[Sentence], this_year: int, reason: str) -> Claims:
-    """The claims of a part that Claude did not split."""
     note = f"Some sentences stand in as claims, since they could not be split: {reason}"
     return replace(claims_by_rule(found, this_year), not_run=(note,))
 

@@ -10,8 +10,16 @@ from pydantic import BaseModel
 from vault_adapter.errors import UnreadableError
 from vault_adapter.readers.any_file import read_source
 from vault_audit.core.claims import Claim
-from vault_audit.core.evidence import ITSELF, Discarded, Evidence, Exhibit, Stance, same_source, verified
-from vault_audit.core.passages import PassageIndex
+from vault_audit.core.evidence import (
+    ITSELF,
+    Discarded,
+    Evidence,
+    Exhibit,
+    Stance,
+    excerpted,
+    same_source,
+    verified,
+)
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.facts.document import Document
 from vault_audit.judges.asker import Asker, Inquiry, Request, Retrieved, fenced, prompt_text
@@ -19,7 +27,6 @@ from vault_audit.judges.asker import Asker, Inquiry, Request, Retrieved, fenced,
 T = TypeVar("T")
 R = TypeVar("R", bound=BaseModel)
 
-_WHOLE_UP_TO = 4000
 _MOST_SEARCHES = 8
 
 
@@ -133,17 +140,7 @@ def answers_all(claims: Iterable[Claim], answered: Iterable[str]) -> None:
         raise ValueError(f"it leaves out {', '.join(missing)}")
 
 
-def excerpted(source: str, text: str, queries: Iterable[str]) -> Exhibit:
-    """A short page whole, and of a long one the passages that bear on `queries`."""
-    if len(text) <= _WHOLE_UP_TO:
-        return Exhibit(source, text.strip())
-    index = PassageIndex(text)
-    best = (passage for query in queries if query.strip() for passage in index.best(query, 1, 1))
-    chosen = sorted(list({passage.start: passage for passage in best if passage.score > 0.3}.values())[:12])
-    return Exhibit(source, "\n[…]\n".join(passage.text for passage in chosen), whole=text)
-
-
-def batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
+def in_runs_of(items: Sequence[T], size: int) -> list[Sequence[T]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 

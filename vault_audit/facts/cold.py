@@ -1,0 +1,250 @@
+"""The cold review: each claim read with no memory of the document, and graded by code."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from vault_audit.core.claims import Claim, Claims, claims_by_rule
+from vault_audit.core.evidence import Discarded, Evidence, strongest
+from vault_audit.core.figures import Amounts, stated_figures
+from vault_audit.core.finding import Finding
+from vault_audit.core.protocols import UnavailableError
+from vault_audit.core.quotes import stands_in
+from vault_audit.core.terms import terms
+from vault_audit.facts import extraction, local_evidence
+from vault_audit.facts.case import Case
+from vault_audit.facts.codes import CLAIM_RED, CLAIM_YELLOW
+from vault_audit.facts.questioning import (
+    Desk,
+    Quoted,
+    Search,
+    answers_all,
+    exhibited,
+    in_runs_of,
+    listed,
+    with_evidence_rules,
+)
+from vault_audit.facts.scoring import Grade, Recommendation, Scores, Standing, grade, recommend
+from vault_audit.judges.prompting import prompt_text
+from vault_audit.judges.protocols import CitationJudge
+
+Action = Literal["cite", "soften", "remove"]
+Slip = Literal[
+    "none", "wrong-year", "wrong-title", "stretched-study", "silent-source", "local-as-universal",
+    "misattributed", "inexact-quote", "imprecise-source", "unnamed-source", "unverifiable",
+]  # fmt: skip
+
+CLAIMS_A_CALL = 6
+NO_WEB = (
+    "The web was not searched for counter-evidence, so the review is partial and cannot be a PASS. Use --web."
+)
+
+_QUOTATION = re.compile(r'["“«]([^"“”«»]{12,400})["”»]')
+_LOCAL_SCORES = Scores(15, 11, 15, 11, 15)
+"""The low end of "good", for a claim that the local model saw confirmed. The evidence lowers them."""
+_NO_SCORES = Scores(0, 0, 0, 0, 0)
+
+
+class Assessment(BaseModel):
+    claim: str
+    evidence: list[Quoted]
+    slip: Slip
+    source_quality: int
+    corroboration: int
+    precision: int
+    recency: int
+    no_contradiction: int
+    action: Action
+    note: str
+
+
+class Assessments(BaseModel):
+    assessments: list[Assessment]
+
+
+@dataclass(frozen=True)
+class Assessed:
+    claim: Claim
+    line: int
+    grade: Grade
+    evidence: tuple[Evidence, ...] = ()
+    searches: tuple[str, ...] = ()
+    action: Action = "cite"
+    note: str = ""
+    discarded: tuple[Discarded, ...] = ()
+
+    @property
+    def finding(self) -> Finding | None:
+        verdict, best = self.grade.verdict, strongest(self.evidence)
+        if verdict != "red" and (verdict != "yellow" or self.claim.hedged):
+            return None
+        return (CLAIM_RED if verdict == "red" else CLAIM_YELLOW).at(
+            self.line,
+            f"{self.claim.id}: {' '.join(self.grade.reasons)} {self.action.capitalize()} it.",
+            claim=self.claim.text,
+            source=best.place if best else "",
+            evidence=best.quote if best else "",
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        claim, best, rated = self.claim, strongest(self.evidence), self.grade.verdict != "unchecked"
+        return {
+            **{
+                key: getattr(claim, key)
+                for key in ("id", "text", "category", "form", "section", "hedged", "term", "pivot")
+            },
+            "line": self.line,
+            "verdict": self.grade.verdict,
+            "score": self.grade.scores.total if rated else None,
+            "scores": asdict(self.grade.scores) if rated else None,
+            "reasons": list(self.grade.reasons),
+            "strongest_source": best.place if best else None,
+            "evidence": [asdict(piece) for piece in self.evidence],
+            "discarded": [asdict(piece) for piece in self.discarded],
+            "searches": list(self.searches),
+            "action": self.action if self.grade.verdict in ("red", "yellow") else None,
+            "note": self.note,
+        }
+
+
+@dataclass(frozen=True)
+class ColdReview:
+    case: Case
+    judge: str
+    claims: Claims
+    assessed: list[Assessed]
+    not_run: tuple[str, ...]
+    complete: bool
+
+    @property
+    def findings(self) -> list[Finding]:
+        own = (one.finding for one in self.assessed)
+        return sorted([*(one.finding for one in self.case.faults), *filter(None, own)], key=lambda f: f.line)
+
+    @property
+    def recommendation(self) -> Recommendation:
+        errors = any(one.finding.severity == "error" for one in self.case.faults)
+        verdicts = ((one.grade.verdict, one.claim.hedged) for one in self.assessed)
+        return recommend(verdicts, errors=errors, complete=self.complete)
+
+
+def review_locally(case: Case, judge: CitationJudge | None, advance: Callable[[float], object]) -> ColdReview:
+    claims, assessed = claims_by_rule(case.sentences, case.today.year), []
+    for claim in claims.claims:
+        evidence, failure = local_evidence.weigh(case, claim, judge)
+        if failure:
+            assessed.append(_unchecked(case, claim, failure))
+        else:
+            result = grade(_LOCAL_SCORES, _standing(case, claim, evidence, searched=False))
+            action: Action = "remove" if result.verdict == "red" else "cite"
+            assessed.append(Assessed(claim, case.line_of(claim.line), result, evidence, action=action))
+        advance(1 / len(claims.claims))
+    notes = (local_evidence.NOT_FULL if judge else local_evidence.NO_JUDGE, *case.notes)
+    return ColdReview(case, "local" if judge else "none", claims, assessed, notes, complete=False)
+
+
+def review_cold(case: Case, desk: Desk, web: bool, advance: Callable[[float], object]) -> ColdReview:
+    parts = extraction.parts_of(case.sentences)
+    split = desk.asker.in_parallel(lambda part: extraction.extract(desk, part), parts)
+    claims = extraction.joined(
+        [
+            extraction.stand_in(part, case.today.year, one.reason)
+            if isinstance(one, UnavailableError)
+            else one
+            for part, one in zip(parts, split, strict=True)
+        ]
+    )
+    runs = in_runs_of(claims.claims, CLAIMS_A_CALL)
+
+    def assess(run: Sequence[Claim]) -> list[Assessed]:
+        try:
+            return _assess(case, desk, run, desk.search(run) if web else Search())
+        finally:
+            advance(1 / len(runs))
+
+    assessed, notes = [], [*claims.not_run, *([] if web else [NO_WEB])]
+    for run, result in zip(runs, desk.asker.in_parallel(assess, runs), strict=True):
+        if isinstance(result, UnavailableError):
+            notes.append(f"Some claims were not checked: {result.reason}")
+            result = [_unchecked(case, claim, result.reason) for claim in run]
+        assessed += result
+    if web and (unsearched := [one.claim.id for one in assessed if not one.searches]):
+        notes.append(f"No search ran for {', '.join(unsearched)}, so the review is partial.")
+    return ColdReview(
+        case, desk.asker.model, claims, assessed, (*dict.fromkeys(notes), *case.notes), not notes
+    )
+
+
+def _assess(case: Case, desk: Desk, run: Sequence[Claim], search: Search) -> list[Assessed]:
+    exhibits = [*(exhibit for claim in run for exhibit in case.exhibits(claim)), *search.exhibits]
+    reply = desk.ask(
+        with_evidence_rules(prompt_text(__file__, "cold")),
+        f"{listed(run, with_sentences=True)}\n{exhibited(exhibits, search.notes)}",
+        Assessments,
+        lambda reply: answers_all(run, (one.claim for one in reply.assessments)),
+    )
+    answers, assessed = {one.claim: one for one in reply.assessments}, []
+    for claim in run:
+        one = answers[claim.id]
+        evidence, discarded = desk.sift(claim, one.evidence, exhibits)
+        # Claims are searched for together, and one that no query touched was not searched for.
+        own = tuple(query for query in search.queries if set(terms(query)) & set(terms(claim.text)))
+        searches = own or (search.queries if len(search.queries) >= len(run) else ())
+        slip = () if one.slip == "none" else (f"The reviewer saw a slip: {one.slip}.",)
+        standing = _standing(case, claim, evidence, searched=bool(searches), doubts=slip)
+        scores = Scores(
+            one.source_quality, one.corroboration, one.precision, one.recency, one.no_contradiction
+        )
+        line = case.line_of(claim.line)
+        assessed.append(
+            Assessed(
+                claim,
+                line,
+                grade(scores, standing),
+                evidence,
+                searches,
+                one.action,
+                one.note,
+                tuple(discarded),
+            )
+        )
+    return assessed
+
+
+def _unchecked(case: Case, claim: Claim, why: str) -> Assessed:
+    standing = _standing(case, claim, (), searched=False)
+    result = grade(_NO_SCORES, standing) if standing.disproof else Grade("unchecked", _NO_SCORES, (why,))
+    return Assessed(claim, case.line_of(claim.line), result, action="remove" if standing.disproof else "cite")
+
+
+def _standing(
+    case: Case, claim: Claim, evidence: tuple[Evidence, ...], *, searched: bool, doubts: tuple[str, ...] = ()
+) -> Standing:
+    faults = [one.finding for one in case.faults_in(claim)]
+    return Standing(
+        evidence,
+        precise=bool(stated_figures(claim.text) or _QUOTATION.search(claim.text)),
+        mismatch=_mismatch(claim, " ".join(piece.quote for piece in evidence if piece.stance == "confirms")),
+        searched=searched,
+        late=claim.late,
+        doubts=(*doubts, *(finding.message for finding in faults if finding.severity == "warning")),
+        disproof=next((finding.message for finding in faults if finding.severity == "error"), ""),
+    )
+
+
+def _mismatch(claim: Claim, quoted: str) -> str:
+    """How the confirming quotes are less exact than the claim, whatever the reviewer made of them."""
+    if not quoted:
+        return ""
+    amounts, exact = Amounts(quoted), {figure.values for figure in stated_figures(quoted, small=True)}
+    for figure in stated_figures(claim.text):
+        estimated = figure.written in quoted and figure.values not in exact
+        if estimated or not amounts.holds(figure):
+            return f"No source gives {figure.written} exactly."
+    for words in _QUOTATION.findall(claim.text):
+        if not stands_in(words, quoted):
+            return "No source has the quotation word for word."
+    return ""

@@ -1,0 +1,45 @@
+"""Evidence from the vault, as far as the local judge can weigh it."""
+
+from typing import NamedTuple
+
+from vault_audit.core.claims import Claim
+from vault_audit.core.evidence import Evidence
+from vault_audit.facts.case import Case
+from vault_audit.judges.protocols import CitationJudge, SupportQuestion
+
+NOT_FULL = (
+    "This is not the full review. Sentences stood in as claims, the checks in code ran, and the evidence is the "
+    "vault's sources, weighed by the local model. Not run: splitting claims, rating sources by tier, "
+    "checking attributions, and any search of the web. Those need the Claude judge."
+)
+NO_JUDGE = (
+    "This is not the full review. With no judge, only the checks in code ran, and no claim was weighed."
+)
+
+
+class Weighed(NamedTuple):
+    evidence: tuple[Evidence, ...]
+    failure: str = ""
+    """Why the claim could not be weighed."""
+
+
+def weigh(case: Case, claim: Claim, judge: CitationJudge | None) -> Weighed:
+    if judge is None:
+        return Weighed((), "No judge was asked.")
+    exhibits, title = case.exhibits(claim), case.document.page.title
+    answers = judge.support(
+        [SupportQuestion(claim.text, "", title, one.source, one.text) for one in exhibits]
+    )
+    evidence = {
+        (one.source, answer.quote): Evidence(
+            one.source,
+            None,
+            answer.quote,
+            "confirms" if answer.verdict == "supported" else "contradicts",
+            one.locator,
+        )
+        for one, answer in zip(exhibits, answers, strict=True)
+        if answer.verdict in ("supported", "unsupported") and answer.quote
+    }
+    failure = next((answer.note for answer in answers if answer.failed), "")
+    return Weighed(tuple(evidence.values()), "" if evidence else failure)
