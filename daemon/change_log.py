@@ -93,7 +93,8 @@ class ChangeLog:
         """The changes of the latest fix run that has not been undone, the oldest first."""
         rows = self._database.rows(
             "SELECT number, path, old, new FROM texts JOIN changes USING (number) WHERE texts.run = "
-            "(SELECT run FROM texts JOIN (SELECT number FROM changes) USING (number) ORDER BY number DESC LIMIT 1)"
+            "(SELECT run FROM texts JOIN (SELECT number FROM changes) USING (number) ORDER BY "
+            "number DESC LIMIT 1)"
             " ORDER BY number"
         )
         return [

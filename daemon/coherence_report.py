@@ -52,7 +52,8 @@ def render_coherence(outcome: Outcome, certificate: dict[str, Any] | None, vault
                 *(f"- {escape(note)}" for note in outcome.not_run),
                 *(
                     [
-                        f"- Certified on {certificate['issued'][:10]}. `citewatch coherence --check` says whether that holds."
+                        f"- Certified on {certificate['issued'][:10]}. `citewatch coherence --check` "
+                        "says whether that holds."
                     ]
                     if certificate
                     else []
@@ -67,8 +68,10 @@ def render_coherence(outcome: Outcome, certificate: dict[str, Any] | None, vault
             "Checked by Code": [
                 f"- {count(counts['surfaces'], 'section')} with prose, in {outcome.scope.mode} mode.",
                 f"- Their manifest's SHA-256 is `{outcome.manifest}`.",
-                f"- {count(counts['assertions'], 'sentence' if outcome.partial else 'assertion')}, each standing byte for byte at its lines.",
-                f"- {count(counts['candidates'], 'pair')} chosen for the judge, and each proof checked against the files.",
+                f"- {count(counts['assertions'], 'sentence' if outcome.partial else 'assertion')}, "
+                "each standing byte for byte at its lines.",
+                f"- {count(counts['candidates'], 'pair')} chosen for the judge, and each proof "
+                "checked against the files.",
             ],
             f"Judged by {escape(outcome.judge)}": [
                 f"- {name}: {counts[name]:,}" for name in VERDICTS if counts[name]

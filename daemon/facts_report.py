@@ -79,7 +79,10 @@ def _risk(one: Assessed, place: str) -> Iterator[str]:
 
 def _log(assessed: list[Assessed], place: str) -> Iterator[str]:
     if assessed:
-        yield f"| | {place.capitalize()} | Claim | Category | Verdict | Score | Strongest source |\n|---|--:|---|---|:-:|--:|---|"
+        yield (
+            f"| | {place.capitalize()} | Claim | Category | Verdict | Score | Strongest source "
+            "|\n|---|--:|---|---|:-:|--:|---|"
+        )
     for one in assessed:
         best, verdict = strongest(one.evidence), one.grade.verdict
         score = "not checked" if verdict == "unchecked" else str(one.grade.scores.total)

@@ -65,7 +65,8 @@ class Store:
             def fact_id(fact: str) -> int:
                 if fact not in known:
                     known[fact] = sql.execute(
-                        "INSERT INTO facts VALUES (NULL, ?, ?) ON CONFLICT DO UPDATE SET id = id RETURNING id",
+                        "INSERT INTO facts VALUES (NULL, ?, ?) ON CONFLICT DO UPDATE SET id = "
+                        "id RETURNING id",
                         (fact.encode(errors="replace"), topic_of_fact(fact)),
                     ).fetchone()[0]
                 return known[fact]

@@ -87,8 +87,10 @@ def _render(audit: PanelAudit) -> str:
         {
             "Summary": [
                 f"{code(audit.document.name)}: **{headline_of(audit)}**.\n",
-                f"- Judge: {escape(audit.trail.options['judge'])}. {count(len(last.claims.claims), 'claim')}; skipped: "
-                f"{count(last.claims.opinions, 'opinion')} and {count(last.claims.predictions, 'prediction')}.",
+                f"- Judge: {escape(audit.trail.options['judge'])}. "
+                f"{count(len(last.claims.claims), 'claim')}; skipped: "
+                f"{count(last.claims.opinions, 'opinion')} and "
+                f"{count(last.claims.predictions, 'prediction')}.",
                 *(
                     f"- By {name}: {', '.join(f'{n} {k}' for k, n in counts.items())}."
                     for name, counts in audit.counts.items()
@@ -104,7 +106,8 @@ def _render(audit: PanelAudit) -> str:
             "Progress": [
                 "| Run | Score | CRITICAL and HIGH | Reviewers |\n|--:|--:|--:|--:|",
                 *(
-                    f"| {run.number} | {'none' if run.score is None else run.score} | {serious} | {len(run.reviewers)} |"
+                    f"| {run.number} | {'none' if run.score is None else run.score} | {serious} | "
+                    f"{len(run.reviewers)} |"
                     for run, serious in zip(audit.runs, audit.serious, strict=True)
                 ),
             ],
@@ -124,7 +127,8 @@ def _render(audit: PanelAudit) -> str:
             "Claims": [
                 "| | Claim | Rating | Votes |\n|---|---|---|---|",
                 *(
-                    f"| {claim.id} | {escape(claim.text, 300)} | {outcome.rating} ({outcome.settled}) | {outcome.tally} |"
+                    f"| {claim.id} | {escape(claim.text, 300)} | {outcome.rating} ({outcome.settled}) "
+                    f"| {outcome.tally} |"
                     for claim, outcome in zip(last.claims.claims, last.outcomes.values(), strict=True)
                 ),
             ],

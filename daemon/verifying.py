@@ -70,7 +70,8 @@ class Verifier:
         if len(names) > most:
             raise CitewatchError(
                 f"{len(names)} pages are more than the {most} that one call may mark.",
-                "A mark means that someone read the page, so mark them as you go. The limit is `gates.max_marks`.",
+                "A mark means that someone read the page, so mark them as you go. The limit is "
+                "`gates.max_marks`.",
             )
         if not verifier.strip() or not verifier.isprintable():
             raise CitewatchError("The verifier has no printable name.", "Give one.")

@@ -19,8 +19,8 @@ def find_root(given: Path | None = None, page: str | None = None) -> Path:
         return root
     starts = [Path(page).expanduser().absolute().parent] if page and _exists(Path(page).expanduser()) else []
     for start in [*starts, Path.cwd()]:
-        if root := _search_upward(start.resolve()):
-            return root
+        if above := _search_upward(start.resolve()):
+            return above
     home = Path.home() / "wikis"
     found = sorted(folder for folder in [home, *home.glob("*/")] if folder.is_dir() and _is_marked(folder))
     if len(found) == 1:

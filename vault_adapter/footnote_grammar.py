@@ -82,7 +82,7 @@ def _scan(text: str, style: LinkStyle | None, inline: bool) -> tuple[list[Mentio
     mentions = [
         link for link in links if not (at := bisect_left(starts, link.start)) or marked[at - 1].end < link.end
     ]
-    blanked = _blank(text, [(item.start, item.end) for item in (*mentions, *marked)])
+    blanked = _blank(text, [(m.start, m.end) for m in mentions] + [(m.start, m.end) for m in marked])
     spaced = spaced_name(blanked) if inline else None
     mentions += [spaced] if spaced else []
     mentions += paths_in(_blank(blanked, [(spaced.start, spaced.end)]) if spaced else blanked)

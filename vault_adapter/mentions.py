@@ -30,7 +30,8 @@ _PATH = re.compile(
     rf"|(?<!{_NAME})(?:{_NAME}{{1,300}}?(?i:{_EXTENSION})|{_NAME}{{1,200}}/{_NAME}{{1,100}}\.[a-z]{{2,8}}){_ENDS}"
 )
 _WHOLE_PATH = re.compile(
-    rf"{_FOLDER}[^\n]{{1,300}}|[^\n=(){{}}\"]{{1,300}}?(?i:{_EXTENSION})(?:[:#][\w ,-]{{1,60}})?|[\w.@-]+(?:/[\w.@-]+)+"
+    rf"{_FOLDER}[^\n]{{1,300}}|[^\n=(){{}}\"]{{1,300}}?(?i:{_EXTENSION})(?:[:#][\w ,-]{{1,60}})?"
+    r"|[\w.@-]+(?:/[\w.@-]+)+"
 )
 _SPACED_NAME = re.compile(rf"[^\s\0\[\]\"“«`§—;:,][^\0\n\[\]\"“«`§—;:,]{{0,200}}?(?i:{_EXTENSION}){_ENDS}")
 _FRAGMENT = re.compile(r"#([^\s,;\0]+)")

@@ -78,7 +78,7 @@ class SourceNames:
         """The readable sources with this name, whatever their extension or hash suffix."""
         stem = fold_name(stem)
         return [
-            path for path in self._by_stem.get(stem) or self._by_unhashed.get(stem, ()) if may_hold_text(path)
+            path for path in self._by_stem.get(stem) or self._by_unhashed.get(stem, []) if may_hold_text(path)
         ]
 
     def holding(self, identifier: str) -> list[str]:
@@ -145,7 +145,7 @@ class SourceNames:
             return self.one_of(found, name, "from its name, which adds a hash suffix")
         if found := in_place(self.called(posixpath.basename(name))):
             return self.one_of(found, name, "from its name")
-        if found := next(filter(None, map(self._twins, places)), None):
+        if found := next(filter(None, map(self._twins, places)), []):
             return self.one_of(found, name, f"to be the text twin of {name}, which is absent")
         return None
 

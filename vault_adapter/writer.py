@@ -231,6 +231,7 @@ def _encode(text: str, encoding: Encoding, path: str) -> bytes:
         return encoding.encode(text)
     except UnicodeEncodeError as error:
         raise WriteError(
-            f"{path} is saved as {encoding.codec}, which has no {text[error.start]!r}, so it was not written.",
+            f"{path} is saved as {encoding.codec}, which has no {text[error.start]!r}, so it "
+            "was not written.",
             "Save it as UTF-8, and try again.",
         ) from error

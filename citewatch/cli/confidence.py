@@ -28,6 +28,6 @@ def command(pages: tuple[str, ...], vault: Path | None, output: OutputFormat) ->
         if pages or each.reason != "never-verified":
             say(f"{each.tier:14}{one_line(f'{each.path}: {each.explanation}')}", colour=_COLOURS[each.tier])
     if not pages:
-        tiers = Counter(each.tier for each in found)
+        tiers = Counter(str(each.tier) for each in found)
         counts = ", ".join(f"{tiers[tier]:,} {tier}" for tier in _COLOURS)
         say(f"{counts} ({len(unmarked):,} of those never verified)", bold=True)

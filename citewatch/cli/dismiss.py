@@ -109,7 +109,8 @@ def _list(ws: "Workspace", output: OutputFormat) -> None:
     entries = [(entry, holds(ws.vault, entry)) for entry in read_dismissals(ws.vault)]
     lines = [
         one_line(
-            f"{e.page} [{e.id}] {e.code}, {e.date}: {e.reason}{'' if held else ' (lapsed: its source has changed)'}"
+            f"{e.page} [{e.id}] {e.code}, {e.date}: "
+            f"{e.reason}{'' if held else ' (lapsed: its source has changed)'}"
         )
         for e, held in entries
     ]

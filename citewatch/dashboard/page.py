@@ -56,7 +56,8 @@ def _data(ws: Workspace) -> dict[str, Any]:
         "name": ws.vault.root.name,
         "link": open_link(ws.vault.root, ""),
         "made": ws.now().strftime("%Y-%m-%d %H:%M"),
-        "headline": f"{headline(tally).capitalize()}. {citation_counts(tally)}. {tally['dismissed']:,} dismissed.",
+        "headline": f"{headline(tally).capitalize()}. {citation_counts(tally)}. "
+        f"{tally['dismissed']:,} dismissed.",
         "judges": [
             f"Judge of {n:,} pages: {judge_words(judge)}." for judge, n in ws.store.pages_by_judge().items()
         ],

@@ -11,7 +11,7 @@ import pytest
 from pydantic import BaseModel
 
 from daemon.ledger import Ledger
-from tests.scripted_claude import KEY, Reply, claude, error, fetched, hang_up, refusal, reply, searched  # noqa: F401
+from tests.scripted_claude import KEY, Reply, error, fetched, hang_up, refusal, reply, searched
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.judges.asker import (
     Asker,

@@ -20,7 +20,10 @@ def notes(text):
 
 @pytest.mark.parametrize("word", ["plain", "жёлтый 橋 🙂"])
 def test_blocks_have_exact_places(word):
-    text = f"---\na: {word}\n---\n# {word}\n\nOne {word}.\n\n- a {word}\n  - *b*\n\n|h|\n|-|\n|{word}|\n\n[^1]: {word}\n"
+    text = (
+        f"---\na: {word}\n---\n# {word}\n\nOne {word}.\n\n- a {word}\n  - "
+        f"*b*\n\n|h|\n|-|\n|{word}|\n\n[^1]: {word}\n"
+    )
     assert blocks(text) == [
         ("heading", f"# {word}"),
         ("paragraph", f"One {word}."),

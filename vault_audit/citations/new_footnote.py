@@ -42,7 +42,7 @@ def footnotes_for(page: Page, finding: Finding, view: View) -> Iterator[Fix]:
                 for p in best_passages(finding.claim, source.text, 2)
                 if _backs(p, finding.claim)
             ]
-    labels = [note.label for note in (*page.footnotes, *page.markers)]
+    labels = [note.label for note in page.footnotes] + [marker.label for marker in page.markers]
     label = max((int(label) for label in labels if label.isdecimal() and len(label) < 6), default=0) + 1
     for passage, source, target in sorted(found, key=lambda entry: -entry[0].score)[:_OFFERED]:
         note = f"[^{label}]: {_body(passage, source, target)}"

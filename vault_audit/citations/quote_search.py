@@ -59,7 +59,7 @@ def sight(quote: Quote, cited: Cited, literal: bool) -> Sighting | None:
     ]
     # A quote at the wrong lines of a text twin must not pass for standing somewhere in the PDF.
     placed = [(r, source) for r, source in tries if source.has_text and _within(source, r.locator)]
-    sightings = []
+    sightings: list[Sighting] = []
     for reference, source in tries:
         sighting = _sight_in(quote, reference, source, literal)
         excused = any(r is reference for r, _ in placed) and not _within(source, reference.locator)
@@ -175,7 +175,7 @@ def _is_scanned(source: Source, locator: Locator) -> bool:
 
 def _without_furniture(source: Source) -> str:
     """A PDF's text with running heads and page numbers blanked, for a quote that runs over a page break."""
-    edges = []
+    edges: list[re.Match[str]] = []
     for page in source.pages:
         lines = list(re.compile(r"[^\n]*\S[^\n]*").finditer(source.text, page.start, page.end))
         edges += {line.span(): line for line in (*lines[:2], *lines[-2:])}.values()

@@ -118,7 +118,10 @@ def _off_by_place(one: Sighting) -> str:
     if source.cues and locator.times:
         first, last = min(times) - places.TIME_SLACK, max(times) + places.TIME_SLACK
         if not any(begin <= last and first <= end for begin, end in locator.times):
-            return f"The quote is spoken at [{write_time(times[0])}], not at [{write_time(locator.times[0][0])}]."
+            return (
+                f"The quote is spoken at [{write_time(times[0])}], not at "
+                f"[{write_time(locator.times[0][0])}]."
+            )
     section, found = places.cited_section(source, locator), source.section_at(start)
     if section and not any(section[0] <= at < section[1] for at, _ in one.spans):
         under = f"under “{found.title}”" if found else "before the first heading"

@@ -48,7 +48,8 @@ def full_audit(vault: Vault, scope: Scope, surfaces: Sequence[Surface], asker: A
         not_run.append(f"{len(pairs) - len(rulings)} of the candidates got no verdict. {' '.join(reasons)}")
     if beyond:
         not_run.append(
-            f"At least {beyond} of the candidates lie beyond the cap of {limit}. Raise `coherence.max_candidates`."
+            f"At least {beyond} of the candidates lie beyond the cap of {limit}. Raise "
+            "`coherence.max_candidates`."
         )
     return Outcome(
         scope=scope,

@@ -10,7 +10,8 @@ from vault_audit.judges.conflicts import Said, find_conflicts
 from vault_audit.judges.nli import LocalModel
 
 PARTIAL = (
-    "This audit was partial, and cannot be a PASS. The local judge finds only sentences that are alike but for "
+    "This audit was partial, and cannot be a PASS. The local judge finds only sentences that "
+    "are alike but for "
     "a figure, a date, a negation or a sole owner. Drift and ambiguous authority need the Claude judge."
 )
 

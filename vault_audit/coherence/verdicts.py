@@ -101,14 +101,20 @@ def _fault_in(verdict: Verdict, pair: CandidatePair, pages: Mapping[str, Page]) 
     for each in verdict.evidence:
         page = pages.get(each.path)
         if not page or find_quote(page, each.quote, each.line_start, each.line_end) is None:
-            return f"has a quote that does not stand byte for byte at {each.path}:{each.line_start}-{each.line_end}"
+            return (
+                "has a quote that does not stand byte for byte at "
+                f"{each.path}:{each.line_start}-{each.line_end}"
+            )
     if verdict.verdict not in NEGATIVE and verdict.proof_manifest:
         return f"is {verdict.verdict}, so its proof_manifest must be null"
     if not verdict.rationale.strip():
         return "has no rationale"
     differing = _circumstances(pair.left) ^ _circumstances(pair.right)
     if verdict.verdict == "CONTEXTUAL_VARIANT" and differing.isdisjoint(terms(verdict.rationale)):
-        return "is CONTEXTUAL_VARIANT, so its rationale must name the circumstance that differs, in the text's words"
+        return (
+            "is CONTEXTUAL_VARIANT, so its rationale must name the circumstance that differs, in "
+            "the text's words"
+        )
     return ""
 
 

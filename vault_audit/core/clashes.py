@@ -10,7 +10,8 @@ from vault_audit.core.terms import terms
 from vault_audit.core.tokens import tokens_of
 
 _OWNING = re.compile(
-    r"(?P<owner>.{2,60}?) (?:owns|is the (?:sole |only )?owner of|is solely responsible for) (?P<thing>[^,;:(]+)"
+    r"(?P<owner>.{2,60}?) (?:owns|is the (?:sole |only )?owner of|is solely responsible for) "
+    r"(?P<thing>[^,;:(]+)"
 )
 _OWNED = re.compile(r"(?P<thing>.{2,80}?) (?:is|are) (?:solely )?owned by (?P<owner>[^,;:(]+)")
 _SHARED = re.compile(r"\b(?:also|too|jointly|together|both|each|part|partly|co-owns?)\b", re.I)

@@ -22,7 +22,8 @@ _DATE = re.compile(
     re.VERBOSE,
 )
 _COUNTS_SOMETHING = re.compile(
-    r"\+|-[a-z]|\ ?(?:BCE?|[kKMGT]i?[Bb]|[kMG]?Hz|k?Wh?|m?s|[kcm]?m|k?g|px|rpm|°[CF]?|USD|EUR|[x×]|people|hours"
+    r"\+|-[a-z]|\ ?(?:BCE?|[kKMGT]i?[Bb]|[kMG]?Hz|k?Wh?|m?s|[kcm]?m|k?g|px|rpm|°[CF]?|USD|EUR"
+    r"|[x×]|people|hours"
     r"|years|days|bits|bytes|tokens|words|miles|feet|units|users|rows|requests|calories|dimensions|samples)\b"
 )
 _NAMES_SOMETHING = re.compile(

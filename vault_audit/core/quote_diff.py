@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
@@ -111,7 +111,7 @@ def _compare(quote: str, read: Haystack, bounds: Span) -> Near | None:
 
 def _align(wanted: list[Token], read: Haystack, bounds: Span, after: int) -> list[Block]:
     """Runs of tokens that the two share, in order, around the place where most of them gather."""
-    votes: dict[int, float] = Counter()
+    votes: dict[int, float] = defaultdict(float)
     for at, token in enumerate(wanted):
         places = read.positions.get(token.key, ())
         if len(places) < 300:
@@ -126,7 +126,7 @@ def _align(wanted: list[Token], read: Haystack, bounds: Span, after: int) -> lis
         blocks = _blocks(wanted, read, bounds, band * _BAND - reach, band * _BAND + len(wanted) + reach)
         if blocks:
             # Again in a tight window, since a common word at either end may have matched far away.
-            (head, first, _), (tail, last, size) = blocks[0], blocks[-1]
+            (head, first, _), (tail, last, _) = blocks[0], blocks[-1]
             blocks = _blocks(wanted, read, bounds, first - head - 3, last + len(wanted) - tail + 3) or blocks
             weight = sum(_weight(wanted[at : at + size]) for at, _, size in blocks)
             best = max(best, ((weight, first >= after, -abs(first - after)), blocks))

@@ -12,7 +12,8 @@ _SHARE = rf"(?P<about>{ABOUT})?(?P<share>{NUMBER}){PERCENT}"
 _WORDS = r"(?: (?!and\b|but\b|with\b|at\b)[A-Za-z-]+){0,6}?"
 _SHARE_OF_FRACTION = (
     re.compile(
-        rf"{_FRACTION}{_WORDS}(?: \(|,? or |, that is,? |, | [=—–] ){_SHARE}(?=[).,;]|\Z| of (?:the total|them))"
+        rf"{_FRACTION}{_WORDS}(?: \(|,? or |, that is,? |, | [=—–] ){_SHARE}(?=[).,;]|\Z| of "
+        r"(?:the total|them))"
     ),
     re.compile(rf"{_SHARE}{_WORDS} \({_FRACTION}(?: [a-z]+)?\)"),
     re.compile(
@@ -21,20 +22,26 @@ _SHARE_OF_FRACTION = (
 )
 _MOVE = r"(?:increase|rise|gain|growth|jump|decrease|drop|fall|decline|reduction|cut)"
 _CHANGE = re.compile(
-    rf"\bfrom [$€£]?(?P<old>{NUMBER})(?P<unit> [a-z]+)?(?: in \d{{4}})? to [$€£]?(?P<new>{NUMBER})(?P<later> [a-z]+)?"
+    rf"\bfrom [$€£]?(?P<old>{NUMBER})(?P<unit> [a-z]+)?(?: in \d{{4}})? to [$€£]?(?P<new>{NUMBER})"
+    r"(?P<later> [a-z]+)?"
     rf"(?: in \d{{4}})?(?:,| [—–]| \() ?(?:an? {_MOVE} of |up |down |an? (?=\S+ {_MOVE})){_SHARE}"
 )
 _SUM = re.compile(
-    rf"(?<![-+×*/^−] )(?<![-+×*/^−(])(?P<parts>[$€£]?{NUMBER}(?: ?\+ ?[$€£]?{NUMBER})+) ?= ?[$€£]?(?P<sum>{NUMBER})(?! ?[-+×*/^%(≡−])"
+    rf"(?<![-+×*/^−] )(?<![-+×*/^−(])(?P<parts>[$€£]?{NUMBER}(?: ?\+ ?[$€£]?{NUMBER})+) ?= ?[$€£]?"
+    rf"(?P<sum>{NUMBER})(?! ?[-+×*/^%(≡−])"
 )
 _GROUPS = re.compile(
-    rf"(?P<about>{ABOUT})?(?P<sum>{NUMBER}) (?:[a-z]+ )?(?P<noun>[a-z]+s|people|children|staff)(?: [a-z]+){{0,4}}?"
-    rf"(?P<joint>:| \(|,? (?:comprising|consisting of|made up of|split into|divided into)|,? of (?:whom|which)) ?"
+    rf"(?P<about>{ABOUT})?(?P<sum>{NUMBER}) (?:[a-z]+ )?(?P<noun>[a-z]+s|people|children|staff)"
+    rf"(?: [a-z]+){{0,4}}?"
+    r"(?P<joint>:| \(|,? (?:comprising|consisting of|made up of|split into|divided into)|,? of "
+    r"(?:whom|which)) ?"
     rf"(?P<parts>{NUMBER}[^\d.;():]{{2,40}}?(?:(?:,|,? and) {NUMBER}[^\d.;():]{{2,40}}?)+)(?:[.;)]|\Z)"
 )
 _OF_THE = re.compile(
-    rf"\b[Oo]f (?:the |its )(?P<about>{ABOUT})?(?P<sum>{NUMBER}) (?:[a-z]+ )?(?P<noun>[a-z]+)(?: [a-z]+){{0,3}}?(?P<joint>,) "
-    rf"(?P<parts>{NUMBER}[^\d.;():]{{2,40}}?(?:(?:,|,? and)(?: the (?:other|remaining))? {NUMBER}[^\d.;():]{{2,40}}?)+)(?:[.;]|\Z)"
+    rf"\b[Oo]f (?:the |its )(?P<about>{ABOUT})?(?P<sum>{NUMBER}) (?:[a-z]+ )?(?P<noun>[a-z]+)"
+    rf"(?: [a-z]+){{0,3}}?(?P<joint>,) "
+    rf"(?P<parts>{NUMBER}[^\d.;():]{{2,40}}?(?:(?:,|,? and)(?: the (?:other"
+    rf"|remaining))? {NUMBER}[^\d.;():]{{2,40}}?)+)(?:[.;]|\Z)"
 )
 _IN_ALL = re.compile(
     rf"(?P<parts>[$€£]?{NUMBER}[^\d.;():%]{{2,40}}?(?:(?:,|,? and) [$€£]?{NUMBER}[^\d.;():%]{{2,40}}?)+),? "
@@ -42,18 +49,23 @@ _IN_ALL = re.compile(
 )
 _SAMPLES = re.compile(rf"\b([Nn]) ?= ?({NUMBER})")
 _COMPLETE = re.compile(
-    r"\b(?:the (?:remaining|rest|remainder)|the other \d|(?:wo)?men\b.*\b(?:wo)?men|(?:fe)?males?\b.*\b(?:fe)?males?"
+    r"\b(?:the (?:remaining|rest|remainder)|the other \d|(?:wo)?men\b.*\b(?:wo)?men|"
+    r"(?:fe)?males?\b.*\b(?:fe)?males?"
     r"|(?:treatment|intervention)\b.*\b(?:control|placebo))"
 )
 _OTHER_UNIT = re.compile(
-    r"\d ?(?:%|[-–/×x]|(?:per|times|hours?|minutes?|seconds?|days?|weeks?|months?|years?|[kKMGT]?[bB]|bits?|bytes?)\b)|\b(?:each|per|or)\b"
+    r"\d ?(?:%|[-–/×x]|(?:per|times|hours?|minutes?|seconds?|days?|weeks?|months?|years?|[kKMGT]?[bB]"
+    r"|bits?|bytes?)\b)|\b(?:each|per|or)\b"
 )
 _ROUNDED = (
     re.compile(
-        rf"(?P<exact>{NUMBER})(?P<unit>%?)(?: [a-z]+)?(?:, or| \(|,) ?(?P<how>about|roughly|approximately|(?:which )?round(?:ed|s)(?: up| down)? to|nearly|almost) (?P<round>{NUMBER})(?P=unit)(?=[).,;]|\Z)"
+        rf"(?P<exact>{NUMBER})(?P<unit>%?)(?: [a-z]+)?(?:, or| \(|,) ?(?P<how>about|roughly"
+        rf"|approximately|(?:which )?round(?:ed|s)(?: up| down)? to|nearly|almost) (?P<round>{NUMBER})"
+        r"(?P=unit)(?=[).,;]|\Z)"
     ),
     re.compile(
-        rf"\b(?P<how>[Nn]early|[Aa]lmost|[Oo]ver|[Mm]ore than|[Uu]nder|[Aa]bout|[Rr]oughly) (?P<round>{NUMBER})%(?: [a-z]+){{0,4}} \((?P<exact>{NUMBER})%\)"
+        r"\b(?P<how>[Nn]early|[Aa]lmost|[Oo]ver|[Mm]ore than|[Uu]nder|[Aa]bout|[Rr]oughly) "
+        rf"(?P<round>{NUMBER})%(?: [a-z]+){{0,4}} \((?P<exact>{NUMBER})%\)"
     ),
 )
 

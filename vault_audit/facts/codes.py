@@ -68,7 +68,9 @@ MARKUP_BROKEN = Code(
 OVERCLAIM = Code(
     "overclaim",
     "info",
-    finds='An overclaiming phrase, certainty at n < 50, a cause from an observational study, or "studies show".',
+    finds=(
+        'An overclaiming phrase, certainty at n < 50, a cause from an observational study, or "studies show".'
+    ),
     matters="It is only a flag: the wording may be stronger than the evidence.",
     remedy="Name the evidence, or soften the wording.",
 )

@@ -19,7 +19,8 @@ Kind = Literal["markdown", "html", "text", "pdf"]
 
 # "History" and "Version history" are as often the subject as they are the record of edits.
 _EDIT_RECORD = re.compile(
-    r"\W*(?:change ?log|revisions|review (?:log|notes)|(?:change|revision|edit|document|page|review) history)\W*",
+    r"\W*(?:change ?log|revisions|review (?:log|notes)|(?:change|revision|edit|document|page"
+    r"|review) history)\W*",
     re.I,
 )
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)

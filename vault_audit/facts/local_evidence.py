@@ -8,7 +8,8 @@ from vault_audit.facts.case import Case
 from vault_audit.judges.protocols import CitationJudge, SupportQuestion
 
 NOT_FULL = (
-    "This is not the full review. Sentences stood in as claims, the checks in code ran, and the evidence is the "
+    "This is not the full review. Sentences stood in as claims, the checks in code ran, and the "
+    "evidence is the "
     "vault's sources, weighed by the local model. Not run: splitting claims, rating sources by tier, "
     "checking attributions, and any search of the web. Those need the Claude judge."
 )

@@ -90,7 +90,7 @@ def _count(path: str, vault: Vault) -> Counted | None:
         text = read_text(real, PAGE_LIMIT, path)
     except (UnreadableError, OSError):
         return None
-    counts = {"lines": (len(text.splitlines()), text.count("\n"))}
+    counts: dict[str, tuple[int, ...]] = {"lines": (len(text.splitlines()), text.count("\n"))}
     if rows := _rows(path, text):
         counts = {"rows": rows} | counts
     return Counted(path, counts, text[:_SHOWN])

@@ -17,41 +17,50 @@ _OTHER_THRESHOLD = re.compile(
     re.I,
 )
 _SPREAD = re.compile(
-    rf"\b(?:[Mm]ean|[Aa]verage|M)\b(?P<of>[^\d.;]{{0,40}}?)(?P<mean>{NUMBER})[^\d;.]{{0,25}}?(?:\bSD|standard deviation){_IS}(?P<sd>{NUMBER})"
+    rf"\b(?:[Mm]ean|[Aa]verage|M)\b(?P<of>[^\d.;]{{0,40}}?)(?P<mean>{NUMBER})[^\d;.]{{0,25}}?(?:\bSD"
+    rf"|standard deviation){_IS}(?P<sd>{NUMBER})"
 )
 _MAY_BE_NEGATIVE = re.compile(
     r"[-−]\Z|\b(?:change|difference|returns?|error|gain|growth|effect|residual|temperature|score|profit)\b",
     re.I,
 )
 _RATIO = re.compile(
-    rf"\b((?i:odds ratio|risk ratio|relative risk|hazard ratio)(?: \([A-Z]{{2}}\))?|(?:a?OR|RR|HR)(?= ?=)|(?<=\()(?:OR|RR|HR)){_IS}({NUMBER})(?! ?%)"
+    rf"\b((?i:odds ratio|risk ratio|relative risk|hazard ratio)(?: \([A-Z]{{2}}\))?|(?:a?OR|RR|HR)"
+    rf"(?= ?=)|(?<=\()(?:OR|RR|HR)){_IS}({NUMBER})(?! ?%)"
 )
 _EFFECT = re.compile(
-    rf"(?:Cohen['’]s d|effect size(?: of)? \(?d|(?<=\()d(?= ?= ?\d+\.\d)|\bd(?= ?= ?\d\.\d+[,;)] ?p\b)){_IS}({NUMBER})"
+    r"(?:Cohen['’]s d|effect size(?: of)? \(?d|(?<=\()d(?= ?= ?\d+\.\d)|\bd"
+    rf"(?= ?= ?\d\.\d+[,;)] ?p\b)){_IS}({NUMBER})"
 )
 _OVERCLAIMING = re.compile(
-    r"\b(?:(?:conclusively|definitively|irrefutably) (?:prov|show|demonstrat)\w+|prov\w+ (?:conclusively|definitively|once and for all)"
+    r"\b(?:(?:conclusively|definitively|irrefutably) (?:prov|show|demonstrat)\w+|prov\w+ "
+    r"(?:conclusively|definitively|once and for all)"
     r"|beyond (?:any|all|a shadow of a) doubt|(?:irrefutable|undeniable|incontrovertible) (?:proof|evidence)"
     r"|scientifically proven|(?:100%|completely|totally) (?:safe|effective)|guaranteed to cure|miracle cure"
     r"|(?:everyone|all experts|all scientists) (?:knows|agrees?))\b",
     re.I,
 )
 _STUDIES_SHOW = re.compile(
-    r"(?:\A|, |\b(?:[Mm]any|[Nn]umerous) )(?:[Ss]tudies|[Rr]esearch|[Ss]cience|[Ee]xperts) (?:ha(?:s|ve) )?(?:shown?s?|proven?s?|says?)\b"
+    r"(?:\A|, |\b(?:[Mm]any|[Nn]umerous) )(?:[Ss]tudies|[Rr]esearch|[Ss]cience|[Ee]xperts) (?:ha(?:s"
+    r"|ve) )?(?:shown?s?|proven?s?|says?)\b"
 )
 _NAMES_A_SOURCE = re.compile(r"\[\^|\^\[|\]\(|\[\[|https?:|et al|\b(?:19|20)\d\d\b")
 _SAMPLE = re.compile(
-    r"\b[nN] ?= ?(\d{1,2})\b(?![.,]\d)|(?<![\d,.])\b(\d{1,2}) (?:participants|patients|subjects|respondents|volunteers)\b"
+    r"\b[nN] ?= ?(\d{1,2})\b(?![.,]\d)|(?<![\d,.])\b(\d{1,2}) (?:participants|patients|subjects"
+    r"|respondents|volunteers)\b"
 )
 _CERTAIN = re.compile(
-    r"\b(?:prove[sd]?|proven|conclusive(?:ly)?|definitive(?:ly)?|certainly|without (?:a )?doubt|establishe[sd] that)\b"
+    r"\b(?:prove[sd]?|proven|conclusive(?:ly)?|definitive(?:ly)?|certainly|without (?:a )?doubt"
+    r"|establishe[sd] that)\b"
 )
 _OBSERVED = re.compile(
-    r"\b(?:observational|cross-sectional|correlational|retrospective|case-control|cohort stud\w+|survey of)\b",
+    r"\b(?:observational|cross-sectional|correlational|retrospective|case-control"
+    r"|cohort stud\w+|survey of)\b",
     re.I,
 )
 _CAUSAL = re.compile(
-    r"\b(?:show\w*|found|finds|prove\w*|confirm\w*|reveal\w*)\b.*\b(cause[sd]?|leads to|led to|prevents|cures)\b"
+    r"\b(?:show\w*|found|finds|prove\w*|confirm\w*|reveal\w*)\b.*\b(cause[sd]?|leads to|led to"
+    r"|prevents|cures)\b"
 )
 _CAREFUL = re.compile(r"\b(?:not|cannot|may|might|whether|never)\b|n['’]t|[\"“]")
 

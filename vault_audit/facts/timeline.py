@@ -17,14 +17,16 @@ _PAST = re.compile(
 )
 _NOT_YET = re.compile(
     r"\b(?:will|would|shall|may|might|could|should|must|if|be|by|until|through|before|after|plan\w*|expect\w*"
-    r"|schedul\w+|project\w+|forecast\w*|due|target\w*|deadline|suppose|imagine|example|assum\w+|is|are|set in)\b",
+    r"|schedul\w+|project\w+|forecast\w*|due|target\w*|deadline|suppose|imagine|example|assum\w+"
+    r"|is|are|set in)\b",
     re.I,
 )
 _EXAMPLE = re.compile(
     r"\b(?:invalid|impossible|not|no|never|reject\w*|error|e\.g|such as|example|does ?n)\b", re.I
 )
 _LOOKS_AWAY = re.compile(
-    r"\b(?:since|until|earlier|later|previous\w*|original\w*|had|than|compared|unlike|back in|after|before|following"
+    r"\b(?:since|until|earlier|later|previous\w*|original\w*|had|than|compared|unlike|back in|after"
+    r"|before|following"
     r"|from|first|last|by|eventually|anniversary|born)\b",
     re.I,
 )
@@ -33,7 +35,8 @@ _DURATION = re.compile(
     rf"(?<![\w.,–-]){_COUNT}[ -](?P<unit>year|month|week|day)s?\b(?![ -](?:old|ago|a |per|each))", re.I
 )
 _SPANS = re.compile(
-    r"\b(?:for|lasted|lasting|took|spanned|spanning|ran|over|during|period of|span of|tenure of|total of|its|his|her|the|a|an)(?: an?| the)? \Z|[(,—] ?\Z"
+    r"\b(?:for|lasted|lasting|took|spanned|spanning|ran|over|during|period of|span of|tenure of"
+    r"|total of|its|his|her|the|a|an)(?: an?| the)? \Z|[(,—] ?\Z"
 )
 _BETWEEN = re.compile(r" ?(?:[-–—]|to|until|and|through) ?")
 _DAYS = {"year": 365.25, "month": 30.44, "week": 7, "day": 1}

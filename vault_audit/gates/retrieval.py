@@ -70,7 +70,8 @@ def coverage_of(closeness: Sequence[float], method: Method, settings: SearchSett
     sections = sum(value >= partial for value in closeness)
     rule = (
         f"by {'cosine' if hybrid else 'the share of query words in a section'}: strong needs a best of "
-        f"{strong:.2f} and {settings.strong_sections} sections at {partial:.2f}, partial a best of {partial:.2f}"
+        f"{strong:.2f} and {settings.strong_sections} sections at {partial:.2f}, partial a best "
+        f"of {partial:.2f}"
     )
     is_strong = best >= strong and sections >= settings.strong_sections
     return Coverage(

@@ -11,7 +11,7 @@ from vault_adapter.errors import CitewatchError
 from vault_adapter.page import Page
 from vault_adapter.view import View
 from vault_audit.catalog import all_codes
-from vault_audit.core.finding import Finding
+from vault_audit.core.finding import Finding, Severity
 from vault_audit.core.result import PageAudit
 from vault_audit.gates.code_references import check_code_references
 from vault_audit.gates.code_root import CodeRoot, read_code_root
@@ -126,7 +126,7 @@ class Gates:
                 yield replace(finding, severity="error")
             elif finding.severity != "info" and finding.code not in ON_SAVE_CODES:
                 yield finding
-        severity = "info" if self.accept_unchecked else None
+        severity: Severity | None = "info" if self.accept_unchecked else None
         for citation in audit.citations:
             likely = citation.judge == "local" and citation.verdict == "supported"
             if likely or citation.verdict == "unchecked":

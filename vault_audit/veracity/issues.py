@@ -78,15 +78,15 @@ def issues_of(
             held = f" It was rated {backer.rated}, which its evidence does not bear." if backer.rated else ""
             yield Issue(
                 _id(claim.words, backer.note if by_code else claim.text),
-                *(outcome.level, case.line_of(claim.line), claim.words),
+                outcome.level,
+                case.line_of(claim.line),
+                claim.words,
                 f"{claim.id} is {outcome.rating}. {backer.note}{held}".strip(),
-                *(
-                    run,
-                    backer.replacement,
-                    claim.id,
-                    outcome.tally if outcome.votes else "",
-                    tuple(outcome.evidence[:4]),
-                ),
+                run,
+                backer.replacement,
+                claim.id,
+                outcome.tally if outcome.votes else "",
+                tuple(outcome.evidence[:4]),
             )
     for finding, words, replacement in case.faults:
         if (words, finding.message) not in ruled:

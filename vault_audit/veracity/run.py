@@ -199,7 +199,8 @@ class Sitting:
         lines = [f"{name}: {outcome.tally}" for name, outcome in disputed.items()]
         if reviewer.picks == "disputed":
             lines = [
-                f"{name}: {vote.reviewer} says {vote.rating} ({vote.confidence}). {' '.join(vote.note.split())}"
+                f"{name}: {vote.reviewer} says {vote.rating} ({vote.confidence}). "
+                f"{' '.join(vote.note.split())}"
                 for name, outcome in disputed.items()
                 for vote in outcome.votes
             ]
