@@ -122,7 +122,7 @@ class VaultTools:
 
     @contextlib.contextmanager
     def _open(self) -> Iterator[Workspace]:
-        """The vault as it is now. The judges are kept, so that a model loads once and a bad key is sent once."""
+        """The vault as it is now. The judges are kept, so a model loads once and a bad key goes once."""
         with self._lock:
             try:
                 ws, last = open_workspace(self._root, self._judge), self._last

@@ -22,7 +22,8 @@ _MIGRATIONS = (
     """
     CREATE TABLE changes (
         number INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, run TEXT NOT NULL, kind TEXT NOT NULL,
-        path TEXT NOT NULL, summary TEXT NOT NULL, before TEXT NOT NULL, after TEXT NOT NULL, lines TEXT NOT NULL
+        path TEXT NOT NULL, summary TEXT NOT NULL, before TEXT NOT NULL, after TEXT NOT NULL,
+        lines TEXT NOT NULL
     );
     CREATE INDEX changes_by_time ON changes (time);
     CREATE TABLE texts (number INTEGER PRIMARY KEY, run TEXT NOT NULL, old BLOB, new BLOB NOT NULL);

@@ -25,7 +25,7 @@ def catch_up(ws: Workspace, board: Board) -> None:
         return
     for path in stale.gone:
         _forget(ws, board, path)
-    # A page that waits to be checked keeps its count of failures, or one that kills the daemon would for ever.
+    # A page that waits for its check keeps its failures, so that one which kills the daemon is set aside.
     fresh = [path for path in stale.changed if not (job := board.jobs.get(path)) or job.step != "check"]
     _queue_changed(ws, board, fresh)
     if len(stale.affected) > FLOOD or any(board.jobs.get(path) is None for path in stale.unjudged):

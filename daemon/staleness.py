@@ -44,7 +44,7 @@ def out_of_date(ws: Workspace) -> Staleness:
 
 
 def needs_judge(ws: Workspace, basis: Basis) -> bool:
-    """Whether auditing the same text again could add anything. With no judge chosen, a judged result stands."""
+    """Whether auditing the same text again could add anything. With no judge, a judged result stands."""
     return basis.retry or (ws.settings.judge != "none" and basis.judge not in ("", ws.judge_id))
 
 

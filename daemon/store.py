@@ -24,7 +24,8 @@ MIGRATIONS = (
     CREATE TABLE needs (page INTEGER NOT NULL, fact INTEGER NOT NULL, PRIMARY KEY (page, fact)) WITHOUT ROWID;
     CREATE INDEX needs_by_fact ON needs (fact);
     CREATE TABLE answers (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-    CREATE TABLE records (kind TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (kind, key));
+    CREATE TABLE records (
+        kind TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (kind, key));
     """,
 )
 _BASIS = "signature, sha, context, judge, retry"

@@ -30,7 +30,7 @@ def confidences(ws: Workspace, paths: Sequence[str]) -> list[Confidence]:
 
 
 def recheck_passes(ws: Workspace, path: str | None = None) -> list[str]:
-    """Look again at the passes that an edit to `path` could void, or at all, and say which have lapsed now."""
+    """Look again at the passes that an edit to `path` could void, or at all, and say which have lapsed."""
     notices = []
     for result in all_results(ws):
         files = [file["path"] for file in result.basis.get("files", ())]

@@ -145,7 +145,7 @@ class Lookup:
         return Located(tuple(paths), " ".join(filter(None, notes)))
 
     def _inferred_copy(self, page: Page, named: Named, absent: Located | None) -> Located | None:
-        """A file that the page names is what its line numbers mean, so only a fetched copy stands in for it."""
+        """A file that the page names is what its line numbers mean, so only a fetched copy stands in."""
         if absent:
             copies = [path for url in named.urls for path in self._names.called(cached_stem(url))]
             return (
@@ -174,7 +174,7 @@ class Lookup:
         return found
 
     def _is_note(self, path: str) -> bool:
-        """A page speaks of sources and is not one. Markdown outside the wiki, such as a project's docs, is."""
+        """A page speaks of sources and is not one. Markdown outside the wiki, like a project's docs, is."""
         vault = self._vault
         return (
             path.lower().endswith(".md")

@@ -40,7 +40,7 @@ def command(
     vault: Path | None,
     output: OutputFormat,
 ) -> None:
-    """Find where the sections of PAGE contradict each other, with both quotes as proof. No page is changed."""
+    """Find where the sections of PAGE contradict each other, with both quotes as proof."""
     from daemon.coherence_report import headline_of
     from daemon.coherence_runs import audit_coherence
 

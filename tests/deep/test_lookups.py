@@ -88,20 +88,40 @@ def test_references_are_found_without_the_punctuation_around_them(text, expected
     ("reference", "reply", "status", "words"),
     [
         (DOI, {"message": WORK}, "found", "Journal: Transit\nPublished: 2019-03"),
-        (DOI, {"message": WORK | {"updated-by": [{"type": "retraction", "DOI": "10.5555/r"}]}}, "retracted", "10.5555/r"),
-        (DOI, {"message": WORK | {"updated-by": [{"type": "correction", "DOI": "10.5555/c"}]}}, "found", "correction"),
-        (DOI, {"message": WORK | {"update-to": [{"type": "retraction", "DOI": "10.5555/x"}]}}, "found", "Transit"),
+        (
+            DOI,
+            {"message": WORK | {"updated-by": [{"type": "retraction", "DOI": "10.5555/r"}]}},
+            "retracted",
+            "10.5555/r",
+        ),
+        (
+            DOI,
+            {"message": WORK | {"updated-by": [{"type": "correction", "DOI": "10.5555/c"}]}},
+            "found",
+            "correction",
+        ),
+        (
+            DOI,
+            {"message": WORK | {"update-to": [{"type": "retraction", "DOI": "10.5555/x"}]}},
+            "found",
+            "Transit",
+        ),
         (DOI, answer(404), "missing", "doi.org"),
         (PMID, {"result": {"uids": ["123"], "123": PAPER}}, "found", "Published: 2019 Mar"),
         (PMID, {"result": {"123": PAPER | {"pubtype": ["Retracted Publication"]}}}, "retracted", "retracted"),
-        (PMID, {"result": {"123": {"uid": "123", "error": "cannot get document summary"}}}, "missing", "no such"),
+        (
+            PMID,
+            {"result": {"123": {"uid": "123", "error": "cannot get document summary"}}},
+            "missing",
+            "no such",
+        ),
         (ORCID, answer(404), "missing", "no such"),
         (ARXIV, feed("9 pages"), "found", "Title: Noise of trams\nPublished: 2021-01-01"),
         (ARXIV, feed("This paper has been withdrawn by the author"), "retracted", "withdrawn"),
         (ARXIV, feed("On money withdrawn from banks"), "found", "banks"),
         (ARXIV, feed(), "missing", "no such"),
     ],
-)  # fmt: skip
+)
 def test_each_registry_s_reply_is_read(web, client, reference, reply, status, words):
     web.serve(PATHS[reference], reply)
     record = look_up(reference, client)
@@ -125,9 +145,13 @@ def test_orcid_is_not_asked_when_it_is_turned_off(web):
 
 @pytest.mark.parametrize(
     ("reply", "words"),
-    [(WORK | {"title": "A data set"}, "A data set"), ("<html>Landing</html>", "registered"), (answer(404), "registered")],
+    [
+        (WORK | {"title": "A data set"}, "A data set"),
+        ("<html>Landing</html>", "registered"),
+        (answer(404), "registered"),
+    ],
     ids=["CSL", "HTML", "its agency has lost the page"],
-)  # fmt: skip
+)
 def test_a_doi_that_crossref_lacks_is_found_at_its_own_agency(web, client, reply, words):
     web.serve(f"/doi/{DOI.value}", answer(302, location="/agency/record"))
     web.serve("/agency/record", reply)

@@ -79,7 +79,7 @@ def brief_for(page: Page, linked: Sequence[Page], findings: Iterable[Finding], v
 
 
 def read_disagreements(reply: str) -> list[Disagreement]:
-    """The findings in a reply that may have prose around them. Raises ValueError for one with none to read."""
+    """The findings in a reply that may have prose around them. Raises ValueError if it is unreadable."""
     values = [value.get("findings") if isinstance(value, dict) else value for value in json_values(reply)]
     arrays = [
         value for value in values if isinstance(value, list) and all(isinstance(v, dict) for v in value)
@@ -114,7 +114,7 @@ def only_new(
     citations: Sequence[CitationResult],
     findings: Sequence[Finding],
 ) -> list[Disagreement]:
-    """Less the overreach that the first pass has flagged: at the same footnote or line, or in the same words."""
+    """Less the overreach that the first pass flagged: at the same footnote or line, or in like words."""
     flagged = [citation for citation in citations if citation.verdict in ("partial", "unsupported")]
     labels = {citation.label for citation in flagged}
     of_claims = [f for f in findings if f.code in ("uncited-claim", "figure-not-in-source")]

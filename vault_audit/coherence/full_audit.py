@@ -20,7 +20,7 @@ _AROUND = 200
 
 
 def full_audit(vault: Vault, scope: Scope, surfaces: Sequence[Surface], asker: Asker, limit: int) -> Outcome:
-    """Raises InvalidReplyError for a judge that fails validation, and UnavailableError for an unread surface."""
+    """Raises InvalidReplyError for a failed validation, and UnavailableError for an unread surface."""
     manifest, by_id = manifest_sha256(surfaces), {surface.id: surface for surface in surfaces}
     assertions = read_assertions(surfaces, scope.pages, asker)
     homes = [by_id[assertion.source_surface] for assertion in assertions]

@@ -63,7 +63,7 @@ class Claim:
     """The sentence that makes it, as written."""
     start: int
     form: Form = "stated"
-    """`binding` ties one item of a list to what is said of the list. `placement` ties an event to its heading."""
+    """`binding` ties an item to what is said of its list. `placement` ties an event to its heading."""
     hedged: bool = False
     term: str = ""
     """A term of it that the audience would read differently, and how."""
@@ -84,7 +84,7 @@ class Claims:
 
 
 def sentences_of(page: Page, sections: Iterable[Section], text: str) -> list[Sentence]:
-    """The sentences of `sections`, headings and footnotes among them. `text` has the offsets of `page.text`."""
+    """The sentences of `sections`, headings and footnotes too. `text` has the offsets of `page.text`."""
     found = []
     blocks = iter(page.blocks)
     block = next(blocks, None)

@@ -33,9 +33,8 @@ _LABEL = re.compile(
 )
 _NAME_BEFORE = re.compile(r"\b[A-Z][\w+#]*\s\Z")
 _GOES_ON = re.compile(r"\+|:\d|\.x\b|_|-\d\d-\d|[A-Za-z]+\d|\s?(?:LTS|ML)\b")
-_SPELLED = re.compile(
-    rf"\b(?:{'|'.join(word for word, value in (NUMBER_WORDS | SCALES).items() if value > 10)})\b|{CHINESE}{{2}}"
-)
+_LARGE_WORDS = [word for word, value in (NUMBER_WORDS | SCALES).items() if value > 10]
+_SPELLED = re.compile(rf"\b(?:{'|'.join(_LARGE_WORDS)})\b|{CHINESE}{{2}}")
 _FRACTIONS = {"half": 50, "quarter": 25, "third": 33, "fifth": 20, "dozen": 12, "половин": 50, "треть": 33}
 _SMALL = 10
 

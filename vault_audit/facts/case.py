@@ -130,7 +130,7 @@ class Case:
             yield from (Fault(finding, sentence.words) for finding in counts)
 
     def _in_citations(self) -> Iterator[Fault]:
-        """A quote that is not its source's, or a source that is not there, tells against the citing sentence."""
+        """A quote that is not its source's, or a missing source, tells against the citing sentence."""
         page = self.document.page
         anchors = {page.line_of(citation.start): citation.anchors for citation in self._citations}
         for finding in audit_citations(page, self._citations, self.view, literal=False, judge=None).findings:

@@ -30,7 +30,7 @@ _SHOWN = 3000
 class Counted:
     path: str
     counts: dict[str, tuple[int, ...]]
-    """For each unit, the counts that are fair: rows with and without the header, files at one depth or all."""
+    """For each unit, the fair counts: rows with and without the header, files at one depth or all."""
     head: str = ""
 
     @property
@@ -47,7 +47,7 @@ def file_exhibits(words: str, vault: Vault, from_path: str) -> list[Exhibit]:
 
 
 def check_counts(sentence: Sentence, vault: Vault, from_path: str) -> Iterator[Finding]:
-    """Only a count that directly follows its file, and is not narrowed after ("rows for 1920"), is checked."""
+    """Only a count that follows its file, and is not narrowed after ("rows for 1920"), is checked."""
     if not _COUNT.search(sentence.words):
         return
     for end, counted in _mentions(sentence.words, vault, from_path):

@@ -78,7 +78,7 @@ class Desk:
         return Inquiry(self.purpose, prompt_text(__file__, "search"), prompt, searches, min(searches, 3))
 
     def search(self, claims: Sequence[Claim], angle: str = "") -> Search:
-        """A search that fails is no search, and the claims are still rated. One that may work later raises."""
+        """A failed search is no search, and the claims are still rated. One that may work later raises."""
         try:
             research = self.asker.research(self.inquiry(claims, angle))
         except UnavailableError as error:

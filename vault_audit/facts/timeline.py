@@ -60,7 +60,7 @@ def check_dates(sentence: Sentence, today: date) -> Iterator[Fault]:
 
 
 def period_of(heading: str) -> Period | None:
-    """The time that a heading stands for, if it begins or ends with one, as `2019` and `Growth (2019–21)` do."""
+    """The time that a heading stands for, if it begins or ends with one: `2019`, `Growth (2019–21)`."""
     heading = re.sub(
         r"\b((?:1\d|20))(\d\d)[-–](\d\d)\b(?!-)",
         lambda m: f"{m[1]}{m[2]}–{m[1]}{m[3]}" if m[3] > max(m[2], "12") else m[0],

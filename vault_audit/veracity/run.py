@@ -225,7 +225,7 @@ class Sitting:
             )
         if sight == "fixes":
             return "\n".join(
-                f"{one.level}, {f'replaced by “{one.replacement}”' if one.fixed else 'still open'}: {one.words}"
+                f"{one.level}: {one.words} " + (f"is now: {one.replacement}" if one.fixed else "is open")
                 for one in self.issues
                 if one.disposition != "reject"
             )
