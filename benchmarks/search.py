@@ -1,6 +1,6 @@
 """How often a page's summary finds the page, and how long a warm query takes.
 
-    python benchmarks/search.py VAULT
+    python -m benchmarks.search VAULT
 
 Summaries are never indexed. The index is kept under CITEWATCH_HOME, so only the first run embeds.
 """

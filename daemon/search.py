@@ -12,8 +12,8 @@ from vault_adapter.vault import Vault
 from vault_audit.core.language import is_english
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.core.terms import terms
-from vault_audit.gates.embedder import MODEL, Embedder
 from vault_audit.gates.retrieval import Hit, Method, Results, coverage_of
+from vault_audit.judges.embedder import MODEL, Embedder
 from vault_audit.judges.models import Download
 
 if TYPE_CHECKING:

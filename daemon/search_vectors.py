@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from daemon.search_index import SearchIndex
-from vault_audit.gates.embedder import DIMENSIONS, Embedder
+from vault_audit.judges.embedder import DIMENSIONS, Embedder
 
 Track = Callable[[Sequence[Any], str], Iterable[Any]]
 """Yields the items of a long job, and may show how far it has come."""

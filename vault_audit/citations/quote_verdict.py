@@ -71,7 +71,10 @@ def rule_on(cited: Cited, citation: Citation, one: Sighting, sightings: Sequence
             context[:_SHOWN],
             fixes + tag,
         )
-    if altered := one.near.altered:
+    # Speech recognition loses percent signs, and putting one back is a repair.
+    if altered := [
+        c for c in one.near.altered if not (source.is_transcript and c.quoted.rstrip("% ") == c.original)
+    ]:
         says = "; ".join(_difference(change.original, change.quoted) for change in altered[:3])
         return ruling(codes.QUOTE_ALTERED, f"{place} {says}.", said, fixes)
     if not one.near.changes:

@@ -98,7 +98,11 @@ def _compare(quote: str, read: Haystack, bounds: Span) -> Near | None:
                 pieces.append(_abridged(quoted))
                 continue
             lead = steps[number - 1][0][-1:] if number else []
-            alters = credit > _RECOGNISABLE * weight and _alters(mine, theirs, lead, wanted, passage)
+            # The same words may be read as two figures, where a neighbour joins one of them.
+            differs = quoted.casefold() != original.casefold()
+            alters = (
+                differs and credit > _RECOGNISABLE * weight and _alters(mine, theirs, lead, wanted, passage)
+            )
             changes.append(Change(quoted, original, alters))
             pieces.append(
                 (f"[-{_abridged(original)}-]" if theirs else "") + (f"{{+{quoted}+}}" if mine else "")
@@ -203,7 +207,11 @@ def _alters(
     denials = [
         sum(key in NEGATIONS for key in keys) for keys in (quoted, original, _keys(quote), _keys(passage))
     ]
-    if bool(denials[0]) != bool(denials[1]) and denials[2] != denials[3] and max(map(len, rest)) <= 1:
+    if (
+        bool(denials[0]) != bool(denials[1])
+        and denials[2] != denials[3]
+        and len(rest[0]) == len(rest[1]) <= 1
+    ):
         # A speaker's "no, no" loses nothing by being quoted once.
         return not (lead and lead[0].key in NEGATIONS)
     signs = [[key for key in keys if key in _COMPARISONS] for keys in (quoted, original)]

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from vault_audit.core.protocols import UnavailableError
+from vault_audit.judges.embedder import MODEL, Embedder
 from vault_audit.judges.local_settings import LocalSettings
 from vault_audit.judges.models import Download, ModelFiles, python_child
 
@@ -54,6 +55,8 @@ class LocalModel:
         self.wait = wait
         """Whether a question waits for the download. If not, it fails with `retry` meanwhile."""
         self.threads = threads or min(4, os.cpu_count() or 1)
+        self._embedder_download = Download(MODEL, settings.download)
+        self._embedder: Embedder | None = None
         self._release_after = settings.release_after
         self._lock = threading.RLock()
         self._child: subprocess.Popen[bytes] | None = None
@@ -72,6 +75,14 @@ class LocalModel:
 
     def is_downloaded(self) -> bool:
         return self.files.folder() is not None
+
+    def embedder(self) -> Embedder:
+        """The small model that the judge compares words with. Raises UnavailableError."""
+        with self._lock:
+            if self._embedder is None:
+                self._embedder_download.report = self.download.report
+                self._embedder = Embedder(self._embedder_download.folder(self.wait))
+            return self._embedder
 
     def entail(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
         """Score each (premise, hypothesis). Raises UnavailableError, or TooLongError past 512 tokens."""
