@@ -1,1 +1,45 @@
-"""Audit the citations of an Obsidian vault."""
+"""Check the citations of an Obsidian vault against their sources.
+
+The names in `__all__` are the public Python API. Every submodule and every other package is internal.
+"""
+
+import os
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from vault_adapter.errors import CitewatchError
+
+if TYPE_CHECKING:
+    from daemon.workspace import Workspace
+
+__all__ = ["CitewatchError", "audit_page", "check_citation"]
+
+_Judge = Literal["none", "local", "claude"]
+
+
+def audit_page(vault: str | os.PathLike[str], page: str, *, judge: _Judge | None = None) -> dict[str, Any]:
+    """One entry of `pages` in `citewatch audit --format json`. The vault is left untouched."""
+    from daemon.pipeline import guarded_audit
+
+    with closing(_open(vault, judge)) as ws:
+        return guarded_audit(ws, ws.vault.find_page(page)).to_json()
+
+
+def check_citation(
+    vault: str | os.PathLike[str], footnote: str, claim: str = "", *, judge: _Judge | None = None
+) -> dict[str, Any]:
+    """The `verdict`, `note` and `findings` that a footnote would get after the sentence `claim`."""
+    from daemon.pipeline import audit_footnote
+
+    with closing(_open(vault, judge)) as ws:
+        return audit_footnote(ws, footnote, claim)
+
+
+def _open(vault: str | os.PathLike[str], judge: _Judge | None) -> "Workspace":
+    from daemon.workspace import open_workspace
+    from vault_adapter.discovery import find_root
+
+    if judge not in (None, "none", "local", "claude"):
+        raise CitewatchError(f"There is no judge {judge!r}.", 'Use "none", "local" or "claude".')
+    return open_workspace(find_root(Path(vault)), judge, write=False)

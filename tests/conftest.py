@@ -1,6 +1,7 @@
 """Real folders, and the command run in this process or in its own."""
 
 import json
+import os
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -20,6 +21,23 @@ settings.load_profile("seeded")
 PROJECT = Path(__file__).parent.parent
 COMMAND = [str(Path(sys.executable).with_name("citewatch"))]
 SCHEMA = "# Wiki Schema\n\n- **link_style:** obsidian\n\n## Citations\nCite every claim.\n"
+PUMP = "# Pump\n\nThe pump moves 40 litres a minute.\nIt must not run dry.\nThe seal lasts for 900 hours.\n"
+
+
+def citing(litres=40, lines="L3"):
+    """A page that quotes raw/pump.md, rightly unless told otherwise."""
+    return (
+        f'It is a strong pump.[^1]\n\n[^1]: raw/pump.md §Pump {lines} — "The pump moves {litres} '
+        'litres a minute"\n'
+    )
+
+
+def codes(page):
+    return [finding["code"] for finding in page["findings"]]
+
+
+def verdicts(page):
+    return [citation["verdict"] for citation in page["citations"]]
 
 
 @dataclass
@@ -42,6 +60,26 @@ class Folder:
         """Every file's bytes, by path."""
         files = (file for file in self.root.rglob("*") if file.is_file() and ".git" not in file.parts)
         return {file.relative_to(self.root).as_posix(): file.read_bytes() for file in files}
+
+    def reports(self):
+        return sorted(file.name for file in self.root.rglob("audit-*.md"))
+
+    def report(self, slug):
+        """A page's report, or "" while it has none."""
+        try:
+            return "".join(file.read_text() for file in self.root.rglob(f"audit-{slug}-????-??-??.md"))
+        except FileNotFoundError:
+            return ""
+
+    def git(self, *arguments):
+        return subprocess.run(
+            ["git", *arguments], cwd=self.root, check=True, capture_output=True, text=True
+        ).stdout
+
+    def commit_all(self, subject="first"):
+        self.git("init", "-q", "-b", "main")
+        self.git("add", "-A")
+        self.git("commit", "-qm", subject)
 
     def open(self):
         from vault_adapter.vault import Vault
@@ -83,7 +121,20 @@ def home(tmp_path, monkeypatch, request):
     folder.mkdir()
     monkeypatch.setenv("CITEWATCH_HOME", str(folder))
     monkeypatch.setenv("COLUMNS", "200")
+    monkeypatch.setenv("CITEWATCH_TRACEBACK", "1")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "Owner")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "owner@example.org")
+    monkeypatch.delenv("DISPLAY", raising=False)
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     return folder
+
+
+@pytest.fixture
+def configure(home):
+    """Write the user's config.toml."""
+    return lambda text: (home / "config.toml").write_text(text)
 
 
 @pytest.fixture
@@ -100,6 +151,25 @@ def wiki(folder):
     (folder.root / "wiki/pages").mkdir(parents=True)
     (folder.root / "raw").mkdir()
     return folder
+
+
+@pytest.fixture
+def pump(wiki):
+    """A wiki with one source, raw/pump.md."""
+    wiki.put("raw/pump.md", PUMP)
+    return wiki
+
+
+@pytest.fixture
+def audit(cli):
+    """Audit one page, and give its entry of the JSON."""
+
+    def invoke(vault, slug, *flags, judge="none"):
+        done = cli("audit", slug, "--vault", vault.root, "--judge", judge, "--format", "json", *flags)
+        assert done.code in (0, 1), done.err
+        return done.json["pages"][0]
+
+    return invoke
 
 
 @pytest.fixture

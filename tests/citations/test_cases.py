@@ -1,0 +1,102 @@
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import PROJECT, citing, codes, verdicts
+
+CASES = tomllib.loads(Path(__file__).with_name("cases.toml").read_text(encoding="utf-8"))["case"]
+
+
+@pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
+def test_case(case, wiki, audit):
+    files = case.get("files", {}) | ({"raw/ID.md": case["source"]} if "source" in case else {})
+    for path, text in files.items():
+        wiki.put(path.replace("ID", "c001"), text.replace("ID", "c001").encode(case.get("encoding", "utf-8")))
+    body = case.get("page") or f"The source says so.[^1]\n\n[^1]: {case['footnote']}\n"
+    wiki.page("subject", body.replace("ID", "c001"))
+    page = audit(wiki, "subject")
+    assert len(verdicts(page)) == len(case["expect"])
+    assert all(got in allowed for got, allowed in zip(verdicts(page), case["expect"], strict=True))
+    assert "finding" not in case or case["finding"] in codes(page)
+
+
+@pytest.mark.model
+def test_the_example_vault_has_just_the_faults_that_its_readme_lists(example, cli):
+    listed = re.findall(
+        r"^\| (\w+) \| (\d+) \| `([\w-]+)`", (PROJECT / "examples/README.md").read_text(), re.M
+    )
+    pages = cli("audit", "--all", "--vault", example.root, "--format", "json").json["pages"]
+    found = [(Path(page["path"]).stem, str(f["line"]), f["code"]) for page in pages for f in page["findings"]]
+    assert sorted(found) == sorted(listed)
+
+
+@pytest.mark.parametrize(
+    ("spoken", "quoted", "verdict"),
+    [
+        (
+            "the site takes 10 from every order you finish",
+            "the site takes 10% from every order you finish",
+            "partial",
+        ),
+        (
+            "the site takes 10 from every order you finish",
+            "the site takes 20% from every order you finish",
+            "unsupported",
+        ),
+        ("я взял не знаю пять дней отпуска в июле", "я взял пять дней отпуска в июле", "partial"),
+        ("я не взял пять дней отпуска в июле", "я взял пять дней отпуска в июле", "unsupported"),
+    ],
+)
+def test_repairs_of_speech_are_not_accusations(spoken, quoted, verdict, wiki, audit):
+    wiki.put("raw/talk.vtt", f"WEBVTT\n\n00:00:05.000 --> 00:00:09.000\n{spoken}\n")
+    wiki.page("p", f'So.[^1]\n\n[^1]: raw/talk.vtt [00:05] — "{quoted}"\n')
+    assert verdicts(audit(wiki, "p")) == [verdict]
+
+
+def test_literal_quotes_forgive_only_whitespace(pump, audit, configure):
+    pump.page("p", citing().replace("The pump", "the pump"))
+    assert verdicts(audit(pump, "p")) == ["supported"]
+    configure('quotes = "literal"')
+    assert verdicts(audit(pump, "p")) == ["partial"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reported"),
+    [
+        ("It moves 47 litres a minute.", True),
+        ("It moves forty litres, for 900 hours.", False),
+        ("It moves about 47 litres.", False),
+        ("It has 3 parts.", False),
+        ("It needs Python 3.12.", False),
+        ("See [[Report 47]].", False),
+    ],
+)
+def test_figures_beside_a_citation(sentence, reported, pump, audit):
+    pump.page("p", citing().replace("It is a strong pump.", sentence))
+    page = audit(pump, "p")
+    assert ("figure-not-in-source" in codes(page)) == reported
+    assert verdicts(page) == ["supported"]
+
+
+@pytest.mark.parametrize(
+    ("text", "claims"),
+    [
+        ("The dam was built in 1931.", 1),
+        ("It is strong.[^1] The dam was built in 1931.", 1),
+        ("The dam was built in 1931.[^1]", 0),
+        ("## The dam of 1931 and its builders\n\nWas the dam built in 1931?", 0),
+        ("I think the dam of 1931 is ugly.", 0),
+        ("- [[Dam]] — built in 1931", 0),
+        ("```\nThe dam was built in 1931.\n```", 0),
+    ],
+)
+def test_uncited_claims_by_the_plain_rule(text, claims, pump, audit):
+    pump.page("p", f"{text}\n\n{citing()}")
+    assert codes(audit(pump, "p")).count("uncited-claim") == claims
+
+
+def test_a_plain_vault_asks_for_no_citations(folder, audit):
+    folder.put("note.md", "The dam was built in 1931.\n")
+    assert audit(folder, "note")["findings"] == []

@@ -1,0 +1,131 @@
+import errno
+import os
+from datetime import datetime
+
+import pytest
+from watchdog.events import EventsLostEvent
+
+from daemon.board import Board
+from daemon.jobs import MAX_FAILURES, Origin
+from daemon.schedule import next_sweep
+from daemon.steps import run_job
+from daemon.watcher import Hint, Watcher
+from tests.conftest import PUMP, citing, codes
+
+PAGE = "wiki/pages/p.md"
+LATER = 1e12
+
+
+def test_a_page_has_one_entry_and_edits_go_ahead_of_sweeps(wiki):
+    jobs = Board(wiki.root).jobs
+    jobs.add_swept(["swept.md"], "check", 0)
+    for now in (1, 2, 3):
+        jobs.add(["edited.md"], Origin.EDIT, now, now)
+    assert (jobs.backlog().queued, jobs.next("check", 3).path) == (2, "edited.md")
+
+
+def test_a_page_that_keeps_failing_backs_off_and_is_set_aside_until_its_next_edit(wiki):
+    jobs, dues = Board(wiki.root).jobs, []
+    jobs.add([PAGE], Origin.EDIT, 0, 0)
+    while job := jobs.next("check", LATER):
+        dues.append(job.due)
+        jobs.fail(job, "No.", 0)
+    assert (len(dues), sorted(set(dues))) == (MAX_FAILURES, dues)
+    assert jobs.backlog().set_aside == [(PAGE, "No.")]
+    jobs.add([PAGE], Origin.EDIT, 0, 0)
+    assert jobs.next("check", 0)
+
+
+def test_code_checks_at_once_and_a_paid_judge_waits_for_quiet(pump, claude):
+    pump.page("p", citing())
+    board = Board(pump.root)
+    board.jobs.add([PAGE], Origin.EDIT, 100, 100)
+    run_job(pump.workspace("claude"), board, board.jobs.get(PAGE), print)
+    job = board.jobs.get(PAGE)
+    assert (job.step, job.due, claude.calls) == ("judge", 130, [])
+    assert "has not read this version yet" in pump.report("p")
+
+
+def test_a_result_for_text_that_has_since_changed_is_dropped(pump, claude):
+    def save_meanwhile(call):
+        pump.page("p", citing(41))
+        answer = {"question": 1, "verdict": "supported", "quote": "", "note": "", "support": 1, "tighter": ""}
+        return {"answers": [answer]}
+
+    claude.respond = save_meanwhile
+    pump.page("p", citing())
+    ws, board = pump.workspace("claude"), Board(pump.root)
+    board.jobs.add_swept([PAGE], "judge", 0)
+    run_job(ws, board, board.jobs.get(PAGE), print)
+    assert (ws.store.result(PAGE), board.jobs.get(PAGE).step) == (None, "check")
+
+
+def fail_on(monkeypatch, function, name, number):
+    real = getattr(os, function)
+
+    def failing(path, *arguments, **options):
+        if str(path).endswith(name):
+            raise OSError(number, os.strerror(number))
+        return real(path, *arguments, **options)
+
+    monkeypatch.setattr(os, function, failing)
+
+
+def test_an_offloaded_source_is_unchecked_and_tried_again(pump, monkeypatch):
+    pump.page("p", citing())
+    ws, board = pump.workspace(), Board(pump.root)
+    board.jobs.add_swept([PAGE], "check", 0)
+    with monkeypatch.context() as patch:
+        fail_on(patch, "open", "pump.md", errno.EDEADLK)
+        run_job(ws, board, board.jobs.next("check", 0), print)
+    assert ws.store.result(PAGE).state == "unchecked"
+    run_job(ws, board, board.jobs.next("check", LATER), print)
+    assert (ws.store.result(PAGE).state, board.jobs.get(PAGE)) == ("clean", None)
+
+
+def test_a_denied_folder_is_never_taken_for_an_empty_one(pump, cli, monkeypatch):
+    pump.page("p", citing(41))
+    cli("sweep", "--vault", pump.root, "--judge", "none")
+    fail_on(monkeypatch, "scandir", "wiki/pages", errno.EPERM)
+    done = cli("sweep", "--vault", pump.root, "--judge", "none")
+    assert (done.code, "Access to wiki/pages/ was denied" in done.err) == (1, True)
+
+
+def test_lost_events_call_for_a_look_at_everything(wiki):
+    hints = []
+    Watcher(wiki.root, hints.append).dispatch(EventsLostEvent(str(wiki.root)))
+    assert hints == [Hint()]
+
+
+def test_a_sweep_does_only_what_is_out_of_date(pump, cli, audit):
+    def swept():
+        return cli("sweep", "--vault", pump.root, "--judge", "none", "--format", "json").json["audited"]
+
+    pump.page("cites", citing())
+    pump.page("links", "[[later]]\n")
+    assert (swept(), swept()) == (2, 0)
+    pump.put("raw/pump.md", PUMP + "More.\n")
+    assert swept() == 1
+    pump.page("later", "Here.\n")
+    assert (swept(), codes(audit(pump, "links"))) == (2, [])
+
+
+def test_a_sweep_stamps_only_if_a_setting_asks(pump, cli, configure):
+    reviewer = "[watch]\nstamp_after = 0\n[review]\nreviewer = 'command'\ncommand = ['echo', '[]']\n"
+    pump.page("p", citing())
+    for asked in (False, True):
+        configure(f"{reviewer}[sweep]\nstamp = {str(asked).lower()}")
+        cli("sweep", "--vault", pump.root, "--judge", "none")
+        assert ("review:" in pump.read(PAGE)) == asked
+
+
+@pytest.mark.parametrize(
+    ("schedule", "due"),
+    [
+        ("0 3 * * *", datetime(2026, 12, 26, 3)),
+        ("30 4 * * 0", datetime(2026, 12, 27, 4, 30)),
+        (3600, datetime(2026, 12, 25, 13)),
+    ],
+)
+def test_schedules_count_weekdays_as_cron_does(schedule, due):
+    assert next_sweep(schedule, datetime(2026, 12, 25, 12).timestamp()) == due.timestamp()
