@@ -27,7 +27,7 @@ from vault_audit.judges.signals import Signals
 FOLDS, REPEATS, RIDGE = 5, 10, 10.0
 REFUTED_WEIGHT = 3
 """WiCE rewards overlap, so contradictions must count for more than they occur."""
-PASSES_RIGHT, REFUTED_PASSED, TRUE_FLAGGED = 0.87, 0.035, 0.09
+PASSES_RIGHT, REFUTED_PASSED, TRUE_FLAGGED = 0.87, 0.035, 0.075
 
 
 @dataclass

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 from vault_adapter.edits import Edit
 from vault_adapter.footnotes import Citation
-from vault_adapter.locator import Span, write_ranges
+from vault_adapter.locator import Span, write_ranges, write_time
 from vault_adapter.source import Source
 from vault_audit.citations import places
 from vault_audit.citations.cited import Cited
 from vault_audit.citations.quote_search import Sighting
 from vault_audit.core.finding import Fix
+
+_TIME = re.compile(r"\b\d{1,2}(?::\d\d){1,2}\b")
 
 
 def right_range(
@@ -34,6 +36,17 @@ def right_page(citation: Citation, one: Sighting) -> tuple[Fix, ...]:
         return ()
     name = page.label or str(page.number - places.printed_offset(one.source))
     return (Fix(f"Cite page {name}", (_edit(citation, at, name),)),)
+
+
+def right_time(cited: Cited, citation: Citation, one: Sighting) -> tuple[Fix, ...]:
+    """For a footnote with just one quote and one time."""
+    written = list(
+        _TIME.finditer(cited.page.text, citation.body_start, citation.body_start + one.quote.at[0])
+    )
+    seconds = one.source.time_at(one.spans[0][0])
+    if seconds is None or len(written) != 1 or len(citation.reading.quotes) != 1:
+        return ()
+    return (Fix(f"Cite [{write_time(seconds)}]", (Edit(*written[0].span(), write_time(seconds)),)),)
 
 
 def real_words(

@@ -43,7 +43,11 @@ def rule_on(cited: Cited, citation: Citation, one: Sighting, sightings: Sequence
         return ruling(codes.RANGE_OUTSIDE, f"{outside} The quote is at {place}.", said, fixes)
     if one.outcome == "here":
         off = _off_by_place(one)
-        return ruling(codes.LOCATOR_OFF, off, said) if off else Ruling("supported", "", None, source.path)
+        return (
+            ruling(codes.LOCATOR_OFF, off, said, quote_fixes.right_time(cited, citation, one))
+            if off
+            else Ruling("supported", "", None, source.path)
+        )
     if one.outcome == "elsewhere" and source.kind == "pdf":
         message = f"The quote is on {place} of {source.path}, not on p.{', '.join(one.locator.pages[:6])}."
         return ruling(codes.LOCATOR_WRONG, message, said, quote_fixes.right_page(citation, one))

@@ -1,0 +1,1 @@
+from tests.loopback_web import web  # noqa: F401

@@ -1,0 +1,17 @@
+"""The command in a real terminal."""
+
+import pexpect
+
+from tests.conftest import COMMAND
+
+
+def converse(arguments, answers):
+    """Run it, answering each prompt that a key of `answers` matches. A list gives its answers in turn."""
+    child = pexpect.spawn(COMMAND[0], [str(word) for word in arguments], encoding="utf-8", timeout=120)
+    prompts, shown = list(answers), ""
+    while (at := child.expect([*prompts, pexpect.EOF])) < len(prompts):
+        shown += child.before + child.after
+        answer = answers[prompts[at]]
+        child.sendline(answer.pop(0) if isinstance(answer, list) else answer)
+    child.close()
+    return shown + child.before
