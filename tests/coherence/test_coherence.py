@@ -43,7 +43,7 @@ def assertion(surface, number):
     quote = surface["text"].splitlines()[-1]
     pair = BY_SENTENCE.get(quote, {"topic": "new", "predicate": "other"})
     return {
-        **dict.fromkeys(("object", "condition", "scope"), ""),
+        **dict.fromkeys(("condition", "scope"), ""),
         **dict.fromkeys(("line_start", "line_end"), surface["line_end"]),
         **{
             "assertion_id": f"a{number}",
@@ -51,7 +51,7 @@ def assertion(surface, number):
             "quote": quote,
             "modality": "is",
         },
-        **{"subject": pair["topic"], "predicate": pair["predicate"]},
+        **{"subject": pair["topic"], "object": pair["topic"], "predicate": pair["predicate"]},
     }
 
 

@@ -147,7 +147,8 @@ def test_a_url_is_read_and_its_dead_link_found_and_a_blocked_one_is_not_false(fo
 
     configure("[web]\nallow_private = true")
     links = "".join(f'<p>See <a href="{web.url}/{name}">this</a>.</p>' for name in ("gone", "blocked"))
-    web.routes.update({"/doc": f"<html>{links}</html>", "/gone": answer(404), "/blocked": answer(403)})
+    web.serve("/doc", f"<html>{links}</html>")
+    web.serve("/blocked", answer(403))
     result = cli(
         "facts", f"{web.url}/doc", "--web", "--judge", "none", "--vault", folder.root, "--format", "json"
     ).json

@@ -125,7 +125,7 @@ def test_claude_offers_a_tighter_description(pump, claude):
 
 def test_a_url_is_fetched_into_assets_on_a_yes_and_undo_removes_it(pump, web, audit, cli, configure):
     configure("[web]\nallow_private = true")
-    web.routes["/pump"] = f"<html><p>{PUMP}</p></html>"
+    web.serve("/pump", f"<html><p>{PUMP}</p></html>")
     pump.page("p", citing().replace("raw/pump.md §Pump L3", f"{web.url}/pump#top"))
     fix(pump, {APPLY: "y"})
     assert verdicts(audit(pump, "p")) == ["supported"]

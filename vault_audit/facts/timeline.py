@@ -16,7 +16,7 @@ _PAST = re.compile(
     r"|announced|installed|bought|sold|hired|elected|reached|became|fired|introduced|reopened|replaced)\b"
 )
 _NOT_YET = re.compile(
-    r"\b(?:will|would|shall|may|might|could|should|must|if|be|by|until|through|before|after|plan\w*|expect\w*"
+    r"\b(?:will|would|shall|(?-i:may)|might|could|should|must|if|be|by|until|through|before|after|plan\w*|expect\w*"
     r"|schedul\w+|project\w+|forecast\w*|due|target\w*|deadline|suppose|imagine|example|assum\w+"
     r"|is|are|set in)\b",
     re.I,
