@@ -41,7 +41,8 @@ def reviewer(root: Path) -> None:
 def uncited(file: Path) -> None:
     with gzip.open(file, "rt", encoding="utf-8") as lines:
         rows = [json.loads(line) for line in lines]
-    right = Counter((row["checkworthy"], is_claim(row["sentence"]) == row["checkworthy"]) for row in rows)
+    labelled = [(row["checkworthy"] == "yes", is_claim(row["sentence"])) for row in rows]
+    right = Counter((label, label == found) for label, found in labelled)
     found, spared = (right[kind, True] / (right[kind, True] + right[kind, False]) for kind in (True, False))
     print(f"{len(rows)} sentences: balanced accuracy {50 * (found + spared):.1f}; claims found {found:.0%}")
 

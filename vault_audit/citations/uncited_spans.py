@@ -123,6 +123,10 @@ def _is_prose(page: Page, block: Block) -> bool:
         return False
     if block.kind == "item" and _LINK_LIST.match(text, start, block.end):
         return False
+    if text.startswith("[", start) and not re.search(
+        r"\w", re.sub(_LINK, "", text[start : min(block.end, start + 2000)])
+    ):
+        return False
     return not _in_navigation(page, block)
 
 

@@ -37,7 +37,7 @@ _OVERCLAIMING = re.compile(
     r"(?:conclusively|definitively|once and for all)"
     r"|beyond (?:any|all|a shadow of a) doubt|(?:irrefutable|undeniable|incontrovertible) (?:proof|evidence)"
     r"|scientifically proven|(?:100%|completely|totally) (?:safe|effective)|guaranteed to cure|miracle cure"
-    r"|(?:everyone|all experts|all scientists) (?:knows|agrees?))\b",
+    r"|(?:everyone|all experts|all scientists) agrees?)\b",
     re.I,
 )
 _STUDIES_SHOW = re.compile(

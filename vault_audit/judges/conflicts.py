@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vault_adapter.page import Page
-from vault_audit.core.checkworthy import is_statement
 from vault_audit.core.clashes import Clash, Gist, clash_between, gist_of
 from vault_audit.core.language import is_english
 from vault_audit.core.statements import Statement, statements_of
@@ -61,7 +60,7 @@ def find_conflicts(pages: Sequence[Page], model: LocalModel, *, only_with_first:
 
 def _asserts(statement: Statement) -> bool:
     text = statement.text
-    return not statement.block.quoted and not text.endswith(":") and is_statement(f"{text} .")
+    return not statement.block.quoted and not text.endswith((":", "?")) and text.count(" ") > 1
 
 
 def _pairs(said: Sequence[Said]) -> Iterator[tuple[Said, Said]]:
@@ -91,17 +90,23 @@ def _same_circumstances(left: Said, right: Said, clash: Clash) -> bool:
         return False
     if terms(one.lead) != terms(other.lead) and (one.lead and other.lead):
         return False
+    fewest = min(len(left.gist.words), len(right.gist.words))
+    is_row = "row" in (one.block.kind, other.block.kind)
+    if clash.kind == "owner" or (fewest >= _STANDS_ALONE and not is_row):
+        return True
+    if is_row:
+        return fewest >= _STANDS_ALONE or one.section.title == other.section.title
+    # A fragment, or a label with its value, takes its subject from what stands around it.
+    if not all(each.text.endswith(".") and ":" not in each.text for each in (one, other)):
+        return False
+    if fewest < 3 and left.gist.words != right.gist.words:
+        return False
     if same_page and one.section == other.section:
         return True
-    if _LEANS.match(one.text) or _LEANS.match(other.text):
-        return False
-    if clash.kind == "owner" or min(len(left.gist.words), len(right.gist.words)) >= _STANDS_ALONE:
-        return True
-    whole = all(each.text.endswith(".") and ":" not in each.text for each in (one, other))
     # "Free plan" and "Paid plan" are two cases of one thing.
     titles = [set(terms(each.section.title)) - left.gist.words for each in (one, other)]
     parallel = titles[0] & titles[1] and titles[0] != titles[1]
-    return whole and not parallel
+    return not (parallel or _LEANS.match(one.text) or _LEANS.match(other.text))
 
 
 def _agrees(model: LocalModel, conflict: Conflict) -> bool:
