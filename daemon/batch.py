@@ -13,7 +13,7 @@ from daemon.settings import Settings
 from daemon.workspace import Workspace, open_workspace
 from vault_adapter.errors import CitewatchError
 
-_CHUNK = 64
+_CHUNK = 128
 _PAGES_FOR_A_PROCESS = 150
 _MOST_PROCESSES = 16
 

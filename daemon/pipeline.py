@@ -25,6 +25,8 @@ from vault_audit.core.frontmatter_check import check_frontmatter
 from vault_audit.gates.on_save import check_on_save
 from vault_audit.judges.protocols import CitationJudge
 
+_MARKED = re.compile(r"""verified_at|confidence["']?:\W*(?i:authoritative|provisional|stale)""")
+
 
 def audit_page(ws: Workspace, path: str, *, judged: bool = True) -> PageResult:
     """Audit a page as it is on the disk. Without `judged`, only the checks that need no model run."""
@@ -78,7 +80,7 @@ def audit_snapshot(
         audits[0].citations,
         judge=ws.settings.judge if judged else "none",
         not_run=tuple(dict.fromkeys(reason for audit in audits for reason in audit.not_run)),
-        marked="verified_at" in page.frontmatter.yaml or "confidence" in page.frontmatter.yaml,
+        marked=bool(_MARKED.search(page.frontmatter.yaml)),
         facts=frozenset(view.facts).union(fact("lines", path) for path in audits[0].cited_by_line),
     )
     result = _with_findings(ws, result, findings)

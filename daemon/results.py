@@ -123,7 +123,11 @@ class Packed(NamedTuple):
             self.path,
             body["digest"],
             self.basis,
-            tuple(map(CitationResult._make, body["citations"])),
+            tuple(
+                CitationResult(label, line, kind, source, verdict, support, note, claim, judge)
+                for label, line, support, claim, shared in body["citations"]
+                for kind, source, verdict, note, judge in [body["outcomes"][shared]]
+            ),
             _findings(body["findings"]),
             body["judge"],
             tuple(body["not_run"]),
@@ -135,9 +139,22 @@ class Packed(NamedTuple):
 
 
 def pack(result: PageResult) -> Packed:
+    # Most of a page's citations have one of a few outcomes, and those are stored once.
+    outcomes: dict[tuple[object, ...], int] = {}
+    citations = [
+        (
+            label,
+            line,
+            support,
+            claim,
+            outcomes.setdefault((kind, source, verdict, note, judge), len(outcomes)),
+        )
+        for label, line, kind, source, verdict, support, note, claim, judge in result.citations
+    ]
     body = {
         "digest": result.digest,
-        "citations": result.citations,
+        "citations": citations,
+        "outcomes": list(outcomes),
         "findings": _stored(result.findings),
         "judge": result.judge,
         "not_run": result.not_run,

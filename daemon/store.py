@@ -65,11 +65,10 @@ class Store:
 
             def fact_id(fact: str) -> int:
                 if fact not in known:
-                    known[fact] = sql.execute(
-                        "INSERT INTO facts VALUES (NULL, ?, ?) ON CONFLICT DO UPDATE SET id = "
-                        "id RETURNING id",
-                        (fact.encode(errors="replace"), topic_of_fact(fact)),
-                    ).fetchone()[0]
+                    data = fact.encode(errors="replace")
+                    row = sql.execute("SELECT id FROM facts WHERE fact = ?", (data,)).fetchone()
+                    insert = "INSERT INTO facts VALUES (NULL, ?, ?) RETURNING id"
+                    known[fact] = (row or sql.execute(insert, (data, topic_of_fact(fact))).fetchone())[0]
                 return known[fact]
 
             for entry in entries:

@@ -65,7 +65,7 @@ def outline(text: str, start: int) -> Outline:
         if "Text" not in event:
             ((action, value),) = event.items()
             if action == "Start" or action == "End":
-                name, detail = (value, None) if type(value) is str else next(iter(value.items()))
+                name, detail = (value, None) if type(value) is str else value.popitem()
                 if name in _LEAVES or name in _CONTAINERS:
                     if first:
                         add("item", at(first["start"]), at(last["end"]))
@@ -75,7 +75,7 @@ def outline(text: str, start: int) -> Outline:
                         if in_leaf:
                             begin, end = at(span["start"]), at(span["end"])
                             kind = "item" if name == "Paragraph" and depth["Item"] else _LEAVES[name]
-                            add(kind, begin, end, _info(detail))
+                            add(kind, begin, end, _info(detail) if detail else "")
                             if kind == "code":
                                 found.code.append((begin, end))
                         continue

@@ -12,6 +12,8 @@ _ENTRY = re.compile(r"^([\w-]+):[ \t]*(.*)((?:\n[ \t]*- .*)*)", re.M)
 # What belongs to a key: the rest of its line, then lines that are indented or are list items.
 _VALUE = r"[ \t]*:(?=\s|\Z).*\n?(?:(?:[ \t\r]*\n|#.*\n)*+(?:[ \t]+\S.*|-(?=\s).*|[\]}].*)\n?)*+"
 
+_TOP_LEVEL = re.compile(r"\n(?=[^\s#])(?!- )(?:(\w[\w-]*):(?=\s))?")
+_NOT_PLAIN = ("{", "*", "?", "&", "]:", "\x85", "\u2028", "\u2029")
 _LONGEST = 256 * 1024
 _DEEPEST = 100
 
@@ -108,6 +110,8 @@ def _check(text: str) -> tuple[str, int] | None:
     """Look for what Obsidian refuses, building values only where that could fail."""
     import yaml
 
+    if _is_plainly_valid(text):
+        return None
     if _may_be_deep(text):
         depth = 0
         for event in yaml.parse(text, Loader=_loader()):
@@ -127,6 +131,20 @@ def _check(text: str) -> tuple[str, int] | None:
     if any(sign in text for sign in "{*?") or "]:" in text:
         yaml.constructor.BaseConstructor().construct_document(root)
     return None
+
+
+def _is_plainly_valid(text: str) -> bool:
+    """Most frontmatter is distinct plain keys, and libyaml can check the rest without building a node."""
+    import yaml
+
+    keys = _TOP_LEVEL.findall("\n" + text)
+    if not keys or not all(keys) or len(set(keys)) < len(keys) or not text.startswith(keys[0]):
+        return False
+    if not hasattr(yaml, "CBaseLoader") or _may_be_deep(text) or any(map(text.__contains__, _NOT_PLAIN)):
+        return False
+    parser: Any = yaml.CBaseLoader(text)
+    parser.raw_parse()
+    return True
 
 
 def _may_be_deep(text: str) -> bool:

@@ -42,6 +42,7 @@ class SourceNames:
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
         self.paths = vault.source_paths()
+        self._repository = repository_root(vault.root)
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         self._by_unhashed: dict[str, list[str]] = defaultdict(list)
         for path in self.paths:
@@ -163,14 +164,14 @@ class SourceNames:
             if not folder:
                 break
             folder = posixpath.dirname(folder)
-        top = repository_root(root)
+        top = self._repository
         above = [parent for parent in root.parents if top and parent.is_relative_to(top)]
         for base in (*above, *self.vault.source_roots):
             yield _relative(str(base / name), root)
 
     def _unlisted(self, written: str, places: list[str], exists: Callable[[str], bool]) -> Located | None:
         """A file in a hidden folder, or outside the vault."""
-        root, top = self.vault.root, repository_root(self.vault.root)
+        root, top = self.vault.root, self._repository
         allowed, barred = [], []
         for place in filter(is_hidden, places):
             file = Path(os.path.normpath(root / place))

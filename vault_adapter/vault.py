@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
@@ -84,11 +85,14 @@ class Vault:
             return self.conventions.require_citations
         if self.layout != "other":
             return self.layout == "convention" or (self.is_wiki and bool(self.citation_rules))
-        sample = (self._optional_text(path, warn=False) or "" for path in self.pages()[:_PAGES_SAMPLED])
+        paths = islice(filter(self.is_page, self.files), _PAGES_SAMPLED)
+        sample = (self._optional_text(path, warn=False) or "" for path in paths)
         return bool(self.citation_rules) or any(map(_CITES_INLINE.search, sample))
 
     def file(self, path: str) -> Path:
         """The real place of `path`, which must be in the vault or under one of the user's source roots."""
+        if path in self.files and not self._is_linked(path):
+            return self.root / path
         try:
             real = os.path.realpath(os.path.join(self.root, path))  # noqa: PTH118 - pathlib is slower
         except ValueError as error:
@@ -210,6 +214,14 @@ class Vault:
             f"{self.root} has no page called {name}.",
             f"Did you mean {slugs[nearest[0]]}?" if nearest else "Give a page's slug, file name or path.",
         )
+
+    def _is_linked(self, path: str) -> bool:
+        """The root is resolved already, so only what lies below it can be a symbolic link."""
+        while path:
+            if os.path.islink(f"{self.root}/{path}"):  # noqa: PTH114 - pathlib is slower
+                return True
+            path = path.rpartition("/")[0]
+        return False
 
     def _files_called(self, name: str) -> list[str]:
         if "\0" not in name:

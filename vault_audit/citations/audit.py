@@ -28,14 +28,26 @@ def audit_citations(
     results: list[CitationResult] = []
     findings = list(check_labels(cited)) if page.markers or page.footnotes else []
     questions: list[tuple[int, SupportQuestion]] = []
+    # A page may repeat one `^[file.md]` in every paragraph, and those share a reading.
+    faultless: dict[int, CitationResult] = {}
     for number, citation in enumerate(citations):
         sightings = seen.get(number, ())
-        claim = next(iter(cited.claims(citation._replace(anchors=citation.anchors[:1]))), "")
-        rulings = list(_rulings(cited, citation, sightings, claim))
-        findings += [ruling.finding for ruling in rulings if ruling.finding]
+        claim = cited.claim(citation.anchors[0]) if citation.anchors else ""
+        if like := faultless.get(id(citation.reading)):
+            line = page.line_of(citation.start)
+            results.append(
+                CitationResult(
+                    citation.label, line, like.kind, like.source, like.verdict, None, like.note, claim
+                )
+            )
+        else:
+            rulings = list(_rulings(cited, citation, sightings, claim))
+            findings += (found := [ruling.finding for ruling in rulings if ruling.finding])
+            results.append(_result(cited, citation, rulings, claim))
+            if not found and not citation.reading.quotes:
+                faultless[id(citation.reading)] = results[-1]
         if view.vault.layout == "convention" and citation.label:
             findings += check_form(cited, citation, sightings)
-        results.append(_result(cited, citation, rulings, claim))
         if judge and results[-1].note.startswith(NO_JUDGE):
             questions += [(number, question) for question in meaning.support_questions(cited, citation)]
         elif judge and results[-1].verdict == "supported":

@@ -46,6 +46,7 @@ class Cited:
     def __init__(self, page: Page, view: View) -> None:
         self.page, self.view = page, view
         self.leads: dict[object, Lead] = {}
+        self._citing: dict[Span, Span] = {}
         self._sentences: dict[int, list[Span]] = {}
 
     def lead(self, reference: Reference) -> Lead:
@@ -56,6 +57,11 @@ class Cited:
 
     def sentence(self, anchor: Span) -> Span:
         """The sentence that a marker stands in or follows, or the whole row of a table."""
+        if anchor not in self._citing:
+            self._citing[anchor] = self._sentence(anchor)
+        return self._citing[anchor]
+
+    def _sentence(self, anchor: Span) -> Span:
         page, block = self.page, self.page.block_at(anchor[0])
         if block is None or anchor[0] - block.start > 50 * _LONGEST_CLAIM:
             return max(page.text.rfind("\n", 0, anchor[0]) + 1, anchor[0] - _LONGEST_CLAIM), anchor[0]
@@ -70,11 +76,11 @@ class Cited:
 
     def claims(self, citation: Citation) -> list[str]:
         """Each sentence that cites it, as plain text."""
-        text, found = self.page.text, []
-        for anchor in citation.anchors:
-            start, end = self.sentence(anchor)
-            found.append(plain_text(text[start : anchor[0]].rstrip() + text[anchor[1] : end]))
-        return found
+        return list(map(self.claim, citation.anchors))
+
+    def claim(self, anchor: Span) -> str:
+        text, (start, end) = self.page.text, self.sentence(anchor)
+        return plain_text(text[start : anchor[0]].rstrip() + text[anchor[1] : end])
 
     def _follow(self, reference: Reference) -> Lead:
         if reference.target is None:

@@ -1,0 +1,1 @@
+from tests.running import watch  # noqa: F401
