@@ -17,6 +17,7 @@ from vault_audit.core.result import CitationResult, PageAudit, Verdict
 from vault_audit.judges.protocols import CitationJudge, SupportQuestion
 
 NO_JUDGE = "No judge was asked whether the source backs the claim."
+_LONGEST_QUOTE = 20_000
 _WORST_FIRST: tuple[Verdict, ...] = ("unsupported", "partial", "source-missing", "unchecked", "supported")
 
 
@@ -78,7 +79,9 @@ def _sightings(cited: Cited, citations: Sequence[Citation], literal: bool) -> di
         (number, sighting)
         for number, citation in enumerate(citations)
         for quote in citation.reading.quotes
-        if has_words(quote.text) and (sighting := sight(quote, cited, literal))
+        if len(quote.text) <= _LONGEST_QUOTE
+        and has_words(quote.text)
+        and (sighting := sight(quote, cited, literal))
     ]
     by_citation: dict[int, list[Sighting]] = {}
     for (number, _), sighting in zip(found, with_page_offsets([one for _, one in found]), strict=True):
@@ -110,7 +113,9 @@ def _rulings(cited: Cited, citation: Citation, sightings: Sequence[Sighting], cl
         # It may be in the source that is missing.
         if one.spans or all(cited.lead(reference).sources for reference in one.quote.references):
             yield rule_on(cited, citation, one, sightings)
-    if reading.quotes and not sightings:
+    if any(len(quote.text) > _LONGEST_QUOTE for quote in reading.quotes):
+        yield Ruling("unchecked", f"A quote of over {_LONGEST_QUOTE:,} characters is not looked for.")
+    elif reading.quotes and not sightings:
         paths = [source.path for r in reading.references for source in cited.lead(r).sources]
         if paths:
             yield Ruling("unchecked", "The quote has no words to look for.", None, paths[0])

@@ -1,6 +1,7 @@
 """A quote cut at its ellipses and editorial insertions."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from vault_audit.core.tokens import tokens_of
@@ -30,6 +31,7 @@ class Parts(NamedTuple):
     """An insertion after the last part."""
 
 
+@lru_cache(maxsize=8)
 def parts_of(quote: str, *, insertions: bool = True) -> Parts:
     """Without `insertions`, brackets are taken to be the source's own."""
     parts, done = [], 0

@@ -1,0 +1,93 @@
+"""What a release offered and stored must go on working. The folders named for versions are never edited."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import citewatch
+from daemon.board import Board
+from daemon.change_log import ChangeLog
+from daemon.deep_results import all_results
+from daemon.home import state_dir, vault_dir
+from daemon.ledger import spending_by_day
+from tests.conftest import Folder, codes
+from tests.release import surface
+from vault_adapter.stamps import page_digest, read_stamp
+
+HERE = Path(__file__).parent
+RELEASES = sorted(folder.name for folder in HERE.glob("v*/"))
+
+
+@pytest.mark.model
+def test_the_public_surface_is_as_pinned(tmp_path):
+    pinned, now = set((HERE / "surface.txt").read_text().splitlines()), set(surface.lines(tmp_path))
+    assert sorted(pinned - now) == [], "these were released, and must stay"
+    assert sorted(now - pinned) == [], "these are new: add them to surface.txt"
+
+
+def test_the_python_api(example):
+    before = example.snapshot()
+    assert "quote-altered" in codes(citewatch.audit_page(example.root, "kiln", judge="none"))
+    footnote = '[[kiln-manual]] §1 L5 — "a chamber of 46 litres"'
+    assert citewatch.check_citation(str(example.root), footnote, judge="none")["verdict"] == "supported"
+    with pytest.raises(citewatch.CitewatchError, match="Did you mean kiln"):
+        citewatch.audit_page(example.root, "kilm")
+    assert example.snapshot() == before
+
+
+@pytest.fixture(params=RELEASES)
+def released(request, home, tmp_path):
+    """A vault and its state, as that release left them. Databases are kept as SQL."""
+    kept = HERE / request.param
+    vault = Folder(Path(shutil.copytree(kept / "vault", tmp_path / "vault")))
+    shutil.copy(kept / "config.toml", home)
+    shutil.copytree(kept / "trails", vault_dir(vault.root) / "trails")
+    for dump in kept.glob("*.sql"):
+        folder = state_dir() if dump.stem == "ledger" else vault_dir(vault.root)
+        with closing(sqlite3.connect(folder / f"{dump.stem}.sqlite")) as connection:
+            connection.executescript(dump.read_text(encoding="utf-8"))
+    return vault
+
+
+def test_the_store_queue_ledger_and_changes_open_whole(released):
+    ws = released.workspace()
+    result = ws.store.result("wiki/pages/stamped.md")
+    assert ([c.verdict for c in result.citations], result.review.status) == (["unsupported"], "clean")
+    assert (result.findings[0].code, result.findings[0].fixes[0].edits[0].text[:8]) == (
+        "quote-altered",
+        "The pump",
+    )
+    assert [each.kind for each in all_results(ws)] == ["facts"]
+    assert Board(released.root).jobs.get("wiki/pages/stamped.md").step == "check"
+    assert [change.kind for change in ChangeLog(released.root).changes()] == ["stamp", "mark", "fix"]
+    assert [day.usd for day in spending_by_day(36_500)] == [0.25]
+
+
+def test_stamps_marks_dismissals_and_undo_still_hold(released, cli, audit):
+    page = released.open().read_page("wiki/pages/stamped.md")
+    assert read_stamp(page).digest == page_digest(page)
+    assert audit(released, "dismissed")["dismissed"] == 1
+    (marked,) = cli("confidence", "marked", "--vault", released.root, "--format", "json").json["pages"]
+    assert marked["tier"] == "authoritative"
+    assert "Restored wiki/pages/fixed.md" in cli("undo", "--vault", released.root).out
+
+
+def test_a_trail_is_resumed(released, cli, claude):
+    words = ("veracity", "sums", "--resume", "--runs", "1", "--judge", "claude", "--budget", "1")
+    result = cli(*words, "--vault", released.root, "--format", "json").json
+    assert (result["score"], result["issues"][0]["level"], claude.calls) == (0, "CRITICAL", [])
+    log = (vault_dir(released.root) / "trails/log.jsonl").read_text().splitlines()
+    assert json.loads(log[-1])["run"] is None
+
+
+def test_a_store_from_a_newer_version_is_refused_and_not_damaged(released, cli):
+    file = vault_dir(released.root) / "store.sqlite"
+    with closing(sqlite3.connect(file)) as connection:
+        connection.execute("PRAGMA user_version = 999")
+    before = file.read_bytes()
+    done = cli("sweep", "--vault", released.root)
+    assert (done.code, "newer citewatch" in done.err, file.read_bytes()) == (2, True, before)
