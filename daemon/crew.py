@@ -8,7 +8,7 @@ from pathlib import Path
 from daemon.board import Board
 from daemon.children import Child
 from daemon.jobs import backoff
-from daemon.news import News
+from daemon.news import JUDGING, News
 from daemon.schedule import next_sweep
 from daemon.settings import Settings
 
@@ -25,10 +25,6 @@ class Crew:
         self._failures = {"slow": 0, "sweep": 0}
         self._not_before = {"slow": 0.0, "sweep": 0.0}
         self._scheduled: tuple[float | None, float | None] = (None, None)
-
-    @property
-    def is_busy(self) -> bool:
-        return bool(self._slow or self._sweep)
 
     def tend(self, now: float) -> float:
         """Start what is due, and say when to be asked again."""
@@ -48,6 +44,13 @@ class Crew:
                 self._slow.call()
             elif now >= self._not_before["slow"]:
                 self._slow = Child("slow", self._root, self._settings, self._hear)
+
+        # What code can check must not wait behind the judge, and a sweep that begins again loses nothing.
+        overtaken = self._sweep and board.get("sweep_wanted") != self._answering
+        if self._sweep and overtaken and (board.get("activity") or {}).get("text") == JUDGING:
+            self._sweep.end()
+            self._sweep = None
+            board.put("activity", None)
 
         due = self._next_sweep()
         if not self._sweep and due is not None and due <= now and not board.get("sweep_wanted"):

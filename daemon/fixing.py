@@ -74,12 +74,12 @@ class FixRun:
         page = self.ws.vault.read_page(path) if safe else None
         if page is None or page.sha != result.basis.sha:
             return None
-        repair, codes = Repair("Apply the safe fixes", page, safe=True), []
+        repair, codes = Repair("", page, safe=True), []
         for code, fix in safe:
             with contextlib.suppress(ValueError):
                 edits = tuple(dict.fromkeys((*repair.edits, *fix.edits)))
                 apply_edits(page.text, edits)
-                repair = Repair(repair.title, page, edits, safe=True)
+                repair = Repair(f"Mend {', '.join(dict.fromkeys([*codes, code]))}", page, edits, safe=True)
                 codes.append(code)
         return repair, codes
 

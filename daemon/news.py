@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+JUDGING = "Judging"
+"""The one task of a sweep that may take hours."""
+
 
 class News(NamedTuple):
     kind: Literal["page", "note", "trouble", "progress", "swept"]

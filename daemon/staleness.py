@@ -17,7 +17,7 @@ class Staleness:
     unjudged: list[str]
     """Pages that are current, but have not had the chosen judge's answer or are to be tried again."""
     gone: list[str]
-    """Results for what is no longer a page."""
+    """Results for what is no longer a page. What lies in a denied folder is unknown, and not gone."""
 
 
 def out_of_date(ws: Workspace) -> Staleness:
@@ -39,7 +39,7 @@ def out_of_date(ws: Workspace) -> Staleness:
             found.unjudged.append(path)
     if touched:
         ws.store.resign(touched)
-    found.gone.extend(bases)
+    found.gone.extend(path for path in bases if not path.startswith(tuple(ws.vault.files.denied)))
     return found
 
 

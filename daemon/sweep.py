@@ -8,12 +8,13 @@ from typing import NamedTuple
 from daemon import pipeline, upkeep, wiki_log
 from daemon.batch import audit_pages
 from daemon.board import Board
-from daemon.news import News, Tell
+from daemon.news import JUDGING, News, Tell
 from daemon.reports import current_report, list_reports
 from daemon.staleness import needs_judge, out_of_date
 from daemon.summary import Summary, write_summary
 from daemon.workspace import Workspace
 
+_LISTING_LASTS = 5.0
 _SLOW_TO_JUDGE = 3
 """With more pages than this left for the judge, what code found is summed up first."""
 
@@ -26,8 +27,7 @@ class Swept(NamedTuple):
 def sweep(ws: Workspace, tell: Tell, *, background: bool = False) -> Swept:
     """In the `background` it takes one core, and writes no summary into a vault with nothing to say."""
     stale = out_of_date(ws)
-    gone = [path for path in stale.gone if not path.startswith(tuple(ws.vault.files.denied))]
-    for path in gone:
+    for path in stale.gone:
         pipeline.forget(ws, path)
     outdated = [*stale.changed, *stale.affected]
     # With no judge, a page is here only because it is to be tried again.
@@ -39,20 +39,26 @@ def sweep(ws: Workspace, tell: Tell, *, background: bool = False) -> Swept:
     unjudged = [path for path, basis in bases.items() if needs_judge(ws, basis)]
     if outdated and len(unjudged) > _SLOW_TO_JUDGE and background:
         tell(News("swept", _sum_up(ws, background).report or "", 0, len(unjudged)))
-    _audit(ws, unjudged, "Judging", tell, judged=True, workers=1)
+    _audit(ws, unjudged, JUDGING, tell, judged=True, workers=1)
+    if background and (checked or unjudged):
+        # A source that changed meanwhile may have been read before, and its page stored after, the daemon looked.
+        ws.vault.files.rescan()
+        _audit(ws, out_of_date(ws).affected, "Checking", tell, judged=False, workers=1)
     if ws.settings.sweep.stamp and ws.write:
         _stamp(ws, tell)
     upkeep.during_sweep(ws, tell, background=background)
 
     audited = len({*checked, *unjudged})
-    if audited or gone:
+    if audited or stale.gone:
         ws.store.drop_unused_facts()
     summary = _sum_up(ws, background)
-    if outdated or gone:
+    if outdated or stale.gone:
         wiki_log.log_vault(ws, summary.pages, summary.tally, summary.report)
     with contextlib.closing(Board(ws.vault.root)) as board:
         board.put("last_sweep", time.time())
-        again = [path for path, basis in ws.store.bases().items() if basis.retry] if audited else []
+        again = (
+            [path for path, basis in ws.store.bases().items() if needs_judge(ws, basis)] if audited else []
+        )
         board.jobs.add_swept(again, "judge" if judging else "check", time.time() + 60)
     return Swept(audited, summary)
 
@@ -60,10 +66,13 @@ def sweep(ws: Workspace, tell: Tell, *, background: bool = False) -> Swept:
 def _audit(
     ws: Workspace, paths: Sequence[str], task: str, tell: Tell, *, judged: bool, workers: int | None
 ) -> None:
-    done = 0
+    done, listed = 0, time.monotonic()
 
     def advance(steps: int) -> None:
-        nonlocal done
+        nonlocal done, listed
+        if judged and time.monotonic() - listed > _LISTING_LASTS:
+            ws.vault.files.rescan()
+            listed = time.monotonic()
         done += steps
         tell(News("progress", task, done, len(paths)))
         for notice in ws.judges.notices() if judged else ():

@@ -121,7 +121,9 @@ class ColdReview:
 
     @property
     def findings(self) -> list[Finding]:
-        own = (one.finding for one in self.assessed)
+        # A claim that fails a check in code has that check's finding already.
+        failed = {one.words for one in self.case.faults if one.finding.severity == "error"}
+        own = (one.finding for one in self.assessed if one.claim.words not in failed)
         return sorted([*(one.finding for one in self.case.faults), *filter(None, own)], key=lambda f: f.line)
 
     @property
