@@ -41,7 +41,7 @@ def sweep(ws: Workspace, tell: Tell, *, background: bool = False) -> Swept:
         tell(News("swept", _sum_up(ws, background).report or "", 0, len(unjudged)))
     _audit(ws, unjudged, JUDGING, tell, judged=True, workers=1)
     if background and (checked or unjudged):
-        # A source that changed meanwhile may have been read before, and its page stored after, the daemon looked.
+        # A source may have changed between a page being read and being stored, unseen by the daemon.
         ws.vault.files.rescan()
         _audit(ws, out_of_date(ws).affected, "Checking", tell, judged=False, workers=1)
     if ws.settings.sweep.stamp and ws.write:

@@ -137,7 +137,7 @@ def _is_plainly_valid(text: str) -> bool:
     """Most frontmatter is distinct plain keys, and libyaml can check the rest without building a node."""
     import yaml
 
-    keys = _TOP_LEVEL.findall("\n" + text)
+    keys = _TOP_LEVEL.findall("\n" + text.replace("\r", "\n"))
     if not keys or not all(keys) or len(set(keys)) < len(keys) or not text.startswith(keys[0]):
         return False
     if not hasattr(yaml, "CBaseLoader") or _may_be_deep(text) or any(map(text.__contains__, _NOT_PLAIN)):

@@ -88,6 +88,7 @@ def test_figures_beside_a_citation(sentence, reported, pump, audit):
         ("The dam was built in 1931.[^1]", 0),
         ("## The dam of 1931 and its builders\n\nWas the dam built in 1931?", 0),
         ("I think the dam of 1931 is ugly.", 0),
+        ("[[2023-dam]], [[1931-flood]], [[the-weir]], [[the-lock]]", 0),
         ("- [[Dam]] — built in 1931", 0),
         ("```\nThe dam was built in 1931.\n```", 0),
     ],
@@ -95,6 +96,11 @@ def test_figures_beside_a_citation(sentence, reported, pump, audit):
 def test_uncited_claims_by_the_plain_rule(text, claims, pump, audit):
     pump.page("p", f"{text}\n\n{citing()}")
     assert codes(audit(pump, "p")).count("uncited-claim") == claims
+
+
+def test_a_character_class_is_no_undefined_footnote(wiki, audit):
+    wiki.page("p", "Match [^0-9] or [^A-Za-z_], as shown.[^note]\n")
+    assert [finding["message"] for finding in audit(wiki, "p")["findings"]] == ["[^note] has no definition."]
 
 
 def test_a_plain_vault_asks_for_no_citations(folder, audit):

@@ -49,6 +49,13 @@ def test_a_sentence_with_other_citations_is_not_flagged_for_what_one_source_lack
     assert judge.support([question])[0].verdict == "unchecked"
 
 
+def test_a_heading_denies_nothing(judge):
+    question = SupportQuestion(
+        "A dry pump cannot keep its seal.", "", "", "", "DRY_PUMP_KEEPS_SEAL\n\nCall us."
+    )
+    assert judge.support([question])[0].verdict != "unsupported"
+
+
 def test_a_claim_that_contradicts_its_own_quote(pump, audit):
     pump.page("p", citing().replace("It is a strong pump.", "The pump moves 90 litres a minute."))
     page = audit(pump, "p", judge="local")

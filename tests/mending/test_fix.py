@@ -72,6 +72,12 @@ def test_safe_applies_only_safe_fixes_and_a_second_run_changes_nothing(pump, cli
     assert pump.snapshot() == after
 
 
+def test_a_range_for_a_quote_stitched_from_far_apart_is_not_safe(pump, audit):
+    pump.put("raw/far.md", "The pump is cheap.\n" + "Filler.\n" * 30 + "It lasts for ever.\n")
+    pump.page("p", 'So.[^1]\n\n[^1]: raw/far.md §1 L1 — "The pump is cheap … lasts for ever"\n')
+    assert audit(pump, "p")["findings"][0]["fixes"] == [{"title": "Cite L1, L32", "safe": False}]
+
+
 @pytest.mark.parametrize("flags", [[], ["--diff"], ["--diff", "--safe"]])
 def test_with_no_terminal_or_with_diff_nothing_is_written(flags, pump, cli):
     pump.page("p", citing(lines="L5"))

@@ -2,6 +2,7 @@
 
 import os
 
+import hypothesis
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -140,6 +141,7 @@ def test_footnotes_and_locators(body, inline):
 
 @fuzzed
 @given(made_of(YAML))
+@hypothesis.example("\ra: ")
 def test_the_quick_check_of_frontmatter_agrees_with_the_full_one(yaml):
     quick = frontmatter.read_frontmatter(f"---\na: {yaml}\n---\n")
     valid = not quick.error

@@ -1,5 +1,6 @@
 """Faults in how footnotes are written, as against what they say."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from vault_adapter.footnotes import Citation
@@ -9,6 +10,9 @@ from vault_audit.citations import codes, quote_fixes
 from vault_audit.citations.cited import Cited
 from vault_audit.citations.quote_search import Sighting
 from vault_audit.core.finding import Finding
+
+_CHARACTER_CLASS = re.compile(r"(?:a-z|A-Z|0-9|\W|_)++")
+"""`[^0-9]` in prose is a pattern, and no footnote."""
 
 
 def check_labels(cited: Cited) -> Iterator[Finding]:
@@ -28,7 +32,7 @@ def check_labels(cited: Cited) -> Iterator[Finding]:
                 )
             defined.setdefault(label, line)
     for label, start, end in page.markers:
-        if label.casefold() not in defined:
+        if label.casefold() not in defined and not _CHARACTER_CLASS.fullmatch(label):
             line = defined[label.casefold()] = page.line_of(start)
             claim = _opening(page, *cited.sentence((start, end)))
             yield codes.FOOTNOTE_UNDEFINED.at(line, f"[^{label}] has no definition.", claim=claim)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from vault_adapter.edits import Edit
 from vault_adapter.footnotes import Citation
@@ -12,6 +13,7 @@ from vault_audit.citations.cited import Cited
 from vault_audit.citations.quote_search import Sighting
 from vault_audit.core.finding import Fix
 
+_NEAR_LINES = 10
 _TIME = re.compile(r"\b\d{1,2}(?::\d\d){1,2}\b")
 
 
@@ -27,7 +29,10 @@ def right_range(
         return ()
     edit = _range_edit(cited, citation, one, lines)
     title = f"{'Cite' if one.locator.lines else 'Add'} {edit.text.strip()}"
-    return (Fix(title, (edit,), safe=one.is_verbatim),)
+    # Parts that lie far apart may have been stitched together, and a range for each would only hide that.
+    own = places.lines_of(one.source, one.spans)
+    stitched = one.outcome != "here" and any(b[0] - a[1] > _NEAR_LINES for a, b in pairwise(own))
+    return (Fix(title, (edit,), safe=one.is_verbatim and not stitched),)
 
 
 def right_page(citation: Citation, one: Sighting) -> tuple[Fix, ...]:

@@ -81,6 +81,8 @@ def specific_in(sentence: str) -> Specific | None:
     lower = sentence.lower()
     if has_figure(lower):
         return "figure"
+    if sentence.endswith(":"):
+        return None
     if _FINDING.search(lower):
         return "finding"
     return "name" if _NAME.search(sentence) else None

@@ -90,7 +90,9 @@ def clash_with_source(claim: str, passage: str) -> Clash | None:
     if shared < 2 or shared < 0.75 * len(mine.words):
         return None
     if mine.negated != theirs.negated:
-        alike = shared >= 0.75 * len(theirs.words) and not _unmatched(mine, theirs)
+        # A heading or an identifier names a thing, and neither says nor denies it.
+        asserts = passage.count(" ") > 2 and passage.rstrip("\"'”’)*_ ").endswith((".", "!", ";"))
+        alike = asserts and shared >= 0.75 * len(theirs.words) and not _unmatched(mine, theirs)
         return Clash("negation", "One denies what the other says.") if alike else None
     for amount in _unmatched(mine, theirs):
         for rival in _unmatched(theirs, mine):
