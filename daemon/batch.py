@@ -56,13 +56,15 @@ def _record(ws: Workspace, entries: list[Packed]) -> None:
     with ws.store.database.transaction():
         fresh = [entry for entry in entries if is_fresh(ws, entry.path, entry.basis)]
         ws.store.save(fresh)
+    reported = ws.store.records("report:citations", [entry.path for entry in fresh])
     for entry in fresh:
-        if ws.store.report_of("citations", entry.path):
+        if entry.path in reported:
             publish(ws, entry.unpack(), create=False)
 
 
 def _audit_chunk(ws: Workspace, paths: Sequence[str], judged: bool) -> list[Packed]:
-    return [pack(guarded_audit(ws, path, judged=judged)) for path in paths]
+    reviews = ws.store.records("review", paths)
+    return [pack(guarded_audit(ws, path, judged=judged, reviewed=path in reviews)) for path in paths]
 
 
 def _in_processes(ws: Workspace, chunks: list[Sequence[str]], processes: int) -> Iterator[list[Packed]]:

@@ -28,21 +28,25 @@ from vault_audit.judges.protocols import CitationJudge
 _MARKED = re.compile(r"""verified_at|confidence["']?:\W*(?i:authoritative|provisional|stale)""")
 
 
-def audit_page(ws: Workspace, path: str, *, judged: bool = True) -> PageResult:
-    """Audit a page as it is on the disk. Without `judged`, only the checks that need no model run."""
+def audit_page(ws: Workspace, path: str, *, judged: bool = True, reviewed: bool = True) -> PageResult:
+    """Audit a page as it is on the disk. Without `judged`, only the checks that need no model run.
+
+    A caller that knows the store to hold no review of it can spare the look with `reviewed=False`.
+    """
     # The signature comes first, so that a save in between makes the result look old and never new.
     signature = ws.vault.files.signature(path)
     try:
         page = ws.vault.read_page(path)
     except UnreadableError as error:
         return failed_result(ws, path, signature, PAGE_UNREADABLE.at(1, str(error)), retry=error.temporary)
-    return audit_snapshot(ws, page, judged=judged, signature=signature)
+    result = audit_snapshot(ws, page, judged=judged, signature=signature)
+    return _with_stored_review(ws, result) if reviewed else result
 
 
-def guarded_audit(ws: Workspace, path: str, *, judged: bool = True) -> PageResult:
+def guarded_audit(ws: Workspace, path: str, *, judged: bool = True, reviewed: bool = True) -> PageResult:
     """As `audit_page`, but a fault of citewatch's own is a finding, so that the other pages go on."""
     try:
-        return audit_page(ws, path, judged=judged)
+        return audit_page(ws, path, judged=judged, reviewed=reviewed)
     except Exception as error:
         if isinstance(error, CitewatchError | sqlite3.Error) or os.environ.get("CITEWATCH_TRACEBACK"):
             raise
@@ -83,8 +87,11 @@ def audit_snapshot(
         marked=bool(_MARKED.search(page.frontmatter.yaml)),
         facts=frozenset(view.facts).union(fact("lines", path) for path in audits[0].cited_by_line),
     )
-    result = _with_findings(ws, result, findings)
-    stored = ws.store.record("review", page.path)
+    return _with_findings(ws, result, findings)
+
+
+def _with_stored_review(ws: Workspace, result: PageResult) -> PageResult:
+    stored = ws.store.record("review", result.path)
     if stored and stored["digest"] == result.digest:
         return with_review(ws, result, review_from_stored(stored))
     return result

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -193,8 +193,13 @@ class Store:
         value = self.database.value("SELECT value FROM records WHERE kind = ? AND key = ?", kind, key)
         return None if value is None else json.loads(value)
 
-    def records(self, kind: str) -> dict[str, Any]:
-        rows = self.database.rows("SELECT key, value FROM records WHERE kind = ? ORDER BY key", kind)
+    def records(self, kind: str, keys: Sequence[str] | None = None) -> dict[str, Any]:
+        """All of a kind, or those of `keys` that there are."""
+        among = [] if keys is None else [json.dumps(list(keys))]
+        only = "AND key IN (SELECT value FROM json_each(?))" if among else ""
+        rows = self.database.rows(
+            f"SELECT key, value FROM records WHERE kind = ? {only} ORDER BY key", kind, *among
+        )
         return {key: json.loads(value) for key, value in rows}
 
     def drop_record(self, kind: str, key: str) -> None:

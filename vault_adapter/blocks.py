@@ -43,9 +43,11 @@ class Outline:
 def outline(text: str, start: int) -> Outline:
     """The outline of `text[start:]`, with offsets into `text`."""
     body = text[start:]
-    if not body.isascii():
+    try:
+        at = _offsets(body, start)
+    except UnicodeEncodeError:
         body = _SURROGATE.sub("\ufffd", body)
-    at = _offsets(body, start)
+        at = _offsets(body, start)
     found = Outline()
     depth = dict.fromkeys(_CONTAINERS, 0)
     in_leaf = False

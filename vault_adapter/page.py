@@ -1,10 +1,10 @@
 """A parsed page. Offsets index `Page.text`; lines count from 1, as `sed` counts them."""
 
 import hashlib
-import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
@@ -112,7 +112,7 @@ class Page:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(end.end() for end in re.finditer("\n", self.text))]
+        return [0, *accumulate([len(line) + 1 for line in self.text.split("\n")[:-1]])]
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)

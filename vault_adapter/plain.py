@@ -44,4 +44,5 @@ def plain_text(markdown: str) -> str:
         text = _ESCAPE.sub(r"\1", text)
     if "&" in text:
         text = html.unescape(text)
-    return " ".join(text.replace("`", "").replace("~~", "").split())
+    text = text.replace("`", "").replace("~~", "")
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())

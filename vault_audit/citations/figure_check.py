@@ -18,6 +18,8 @@ _NOT_PROSE = re.compile(
     r"|\((?:[Ss]ources?|[Ss]rc):[^\n]*?\)|^\s*\d+[.)] "
 )
 _MAY_HOLD_FIGURE = re.compile(r"\d[\d.,%kKMB ]")
+_FREE_BEFORE, _FREE_AFTER = re.compile(r"(?<![\d.,])"), re.compile(r"(?![.,]?\d)")
+_PLACES_TRIED = 50
 _amounts: WeakKeyDictionary[Source, Amounts] = WeakKeyDictionary()
 
 
@@ -77,7 +79,12 @@ def _own_sources(cited: Cited, citation: Citation) -> list[Source]:
 
 def _has(source: Source, figure: Figure) -> bool:
     if source not in _amounts:
-        if f" {figure.written} " in source.text:
-            return True
+        # Most figures stand in their source as written, and finding one is quicker than reading them all.
+        text, at = source.text, -1
+        for _ in range(_PLACES_TRIED):
+            if (at := text.find(figure.written, at + 1)) < 0:
+                break
+            if _FREE_BEFORE.match(text, at) and _FREE_AFTER.match(text, at + len(figure.written)):
+                return True
         _amounts[source] = Amounts(source.text)
     return _amounts[source].holds(figure)
