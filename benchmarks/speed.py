@@ -25,7 +25,7 @@ from daemon.status import read_status
 
 CITEWATCH = str(Path(sys.executable).with_name("citewatch"))
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-RUNS, SAVES, REST = 5, 60, 120
+RUNS, TURNS, SAVES, REST = 5, 7, 60, 120
 
 
 def seconds(
@@ -80,8 +80,7 @@ def save_to_report(vault: Path, go_on: Callable[[], object]) -> str:
         if not go_on():
             break
         mark = f"gone-{time.time_ns()}.md"
-        with page.open("a", encoding="utf-8") as stream:
-            stream.write(f"\nA new claim. ^[{mark}]\n")
+        page.write_bytes(page.read_bytes().replace(b"\n---\n", f"\n---\nA claim. ^[{mark}]\n\n".encode(), 1))
         started = time.perf_counter()
         until(
             lambda page=page, mark=mark: any(
@@ -111,12 +110,12 @@ def measure_daemon(vault: Path, at_rest: bool) -> None:
             print(f"at rest for {REST} s: {used:.3%} CPU, {megabytes(daemon):.0f} MB")
 
 
-def measure_peer(program: str, vault: Path, project: Path) -> None:
+def lay_out_for_peer(vault: Path, project: Path) -> Path:
     shutil.copytree(vault / "concepts", project / "wiki/concepts")
     (project / "sources").mkdir()
     for source in (vault / "references").glob("*.md"):
         shutil.copy(source, project / "sources" / re.sub(r"-[0-9a-f]{8}\.md$", ".md", source.name))
-    print(f"peer: {seconds([program, 'lint'], project):.2f} s, {peak([program, 'lint'], project):.0f} MB")
+    return project
 
 
 def main() -> None:
@@ -132,12 +131,23 @@ def main() -> None:
         os.environ["CITEWATCH_HOME"] = f"{scratch}/home"
         vault = shutil.copytree(arguments.vault, Path(scratch).resolve() / "vault")
         (vault / ".obsidian").mkdir(exist_ok=True)
-        if arguments.peer:
-            measure_peer(arguments.peer, vault, Path(scratch, "peer"))
-        first = seconds(audit, vault, forget)
+        peer = [arguments.peer or "true", "lint"], lay_out_for_peer(vault, Path(scratch, "peer"))
+        sweep = [CITEWATCH, "sweep", "--judge", "none"]
+        # By turns, so that a machine whose speed drifts treats both alike.
+        turns = [
+            (seconds(*peer, runs=1), seconds(audit, vault, forget, 1), seconds(sweep, vault, runs=1))
+            for _ in range(TURNS)
+        ]
+        theirs, first, again = map(statistics.median, zip(*turns, strict=True))
         forget()
-        print(f"first audit: {first:.2f} s, {peak(audit, vault):.0f} MB")
-        print(f"sweep, nothing changed: {seconds([CITEWATCH, 'sweep', '--judge', 'none'], vault):.2f} s")
+        print(
+            f"first audit: {first:.2f} s, {peak(audit, vault):.0f} MB; sweep, nothing changed: {again:.2f} s"
+        )
+        if arguments.peer:
+            print(
+                f"peer: {theirs:.2f} s, {peak(*peer):.0f} MB; ratios {first / theirs:.2f} and "
+                f"{again / theirs:.3f}"
+            )
         print(f"--help: {seconds([CITEWATCH, '--help'], vault):.2f} s")
         measure_daemon(vault, at_rest=True)
         if arguments.times_ten:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 
-from daemon import pipeline
+from daemon import pipeline, reports
 from daemon.board import Board
 from daemon.jobs import Origin
 from daemon.noticing import FLOOD, Noticer
@@ -88,6 +88,6 @@ def _only_restamped(ws: Workspace, path: str) -> bool:
 
 def _forget(ws: Workspace, board: Board, path: str) -> None:
     if not path.startswith(tuple(ws.vault.files.denied)):
-        pipeline.forget(ws, path)
+        reports.forget(ws, path)
         board.jobs.drop([path])
         board.withdraw_alerts(path)

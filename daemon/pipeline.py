@@ -150,14 +150,6 @@ def publish(ws: Workspace, result: PageResult, *, create: bool = True) -> str | 
     return reports.write_report(ws, "citations", result.path, title, render_page_report(result, ws.vault))
 
 
-def forget(ws: Workspace, path: str) -> None:
-    """Drop the result and the report of a page that is gone."""
-    reports.remove_report(ws, "citations", path)
-    ws.store.forget(path)
-    for kind in ("review", "logged"):
-        ws.store.drop_record(kind, path)
-
-
 def _with_findings(ws: Workspace, result: PageResult, findings: list[Finding]) -> PageResult:
     dismissed = ws.dismissed_on(result.path) if findings else None
     kept: list[Finding] = []

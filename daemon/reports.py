@@ -47,11 +47,19 @@ def current_report(ws: Workspace, kind: str, subject: str) -> str | None:
     return path if path and _marks(ws, path) == (kind, subject) else None
 
 
-def remove_report(ws: Workspace, kind: str, subject: str) -> None:
+def _remove_report(ws: Workspace, kind: str, subject: str) -> None:
     if ws.write:
         if path := current_report(ws, kind, subject):
             ws.writer.remove_owned(path)
         ws.store.drop_record(f"report:{kind}", subject)
+
+
+def forget(ws: Workspace, path: str) -> None:
+    """Drop the result and the report of a page that is gone."""
+    _remove_report(ws, "citations", path)
+    ws.store.forget(path)
+    for kind in ("review", "logged"):
+        ws.store.drop_record(kind, path)
 
 
 def list_reports(ws: Workspace) -> None:

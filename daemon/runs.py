@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from daemon import pipeline, wiki_log
 from daemon.batch import audit_pages
-from daemon.reports import list_reports
+from daemon.reports import forget, list_reports
 from daemon.results import Packed, PageResult, pack
 from daemon.summary import Summary, write_summary
 from daemon.workspace import Workspace, open_workspace
@@ -42,7 +42,7 @@ def sum_up(ws: Workspace) -> Summary:
     """After every page has been audited: drop what is gone, and write the one summary and log entry."""
     if not ws.vault.files.denied:
         for path in ws.store.bases().keys() - set(ws.vault.pages()):
-            pipeline.forget(ws, path)
+            forget(ws, path)
     list_reports(ws)
     summary = write_summary(ws)
     wiki_log.log_vault(ws, summary.pages, summary.tally, summary.report)

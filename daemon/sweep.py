@@ -5,11 +5,10 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from daemon import pipeline, upkeep, wiki_log
-from daemon.batch import audit_pages
+from daemon import upkeep, wiki_log
 from daemon.board import Board
 from daemon.news import JUDGING, News, Tell
-from daemon.reports import current_report, list_reports
+from daemon.reports import current_report, forget, list_reports
 from daemon.staleness import needs_judge, out_of_date
 from daemon.summary import Summary, write_summary
 from daemon.workspace import Workspace
@@ -28,7 +27,7 @@ def sweep(ws: Workspace, tell: Tell, *, background: bool = False) -> Swept:
     """In the `background` it takes one core, and writes no summary into a vault with nothing to say."""
     stale = out_of_date(ws)
     for path in stale.gone:
-        pipeline.forget(ws, path)
+        forget(ws, path)
     outdated = [*stale.changed, *stale.affected]
     # With no judge, a page is here only because it is to be tried again.
     judging = ws.settings.judge != "none"
@@ -79,12 +78,16 @@ def _audit(
             tell(News("trouble", notice))
 
     if paths:
+        # Imported late, since most sweeps have nothing to audit.
+        from daemon.batch import audit_pages
+
         advance(0)
         for _ in audit_pages(ws, paths, judged=judged, workers=workers, advance=advance):
             pass
 
 
 def _stamp(ws: Workspace, tell: Tell) -> None:
+    from daemon import pipeline
     from daemon.review import review_if_due
     from daemon.stamping import NotNowError, is_quiet
 

@@ -4,11 +4,15 @@ import os
 import stat
 import threading
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from vault_adapter.errors import CitewatchError
 from vault_adapter.files import access_remedy
+
+_FEW = 100
+"""Up to this many changes, keeping the paths in order is quicker than sorting them again."""
 
 
 def fold_name(name: str) -> str:
@@ -33,6 +37,7 @@ class Listing:
         self._source_roots = source_roots
         self._lock = threading.RLock()
         self._paths: set[str] = set()
+        self._in_order: list[str] | None = None
         self._names: dict[str, tuple[str, ...]] = {}
         self.rescan()
 
@@ -41,7 +46,9 @@ class Listing:
 
     def __iter__(self) -> Iterator[str]:
         with self._lock:
-            return iter(sorted(self._paths))
+            if self._in_order is None:
+                self._in_order = sorted(self._paths)
+            return iter(self._in_order.copy())
 
     def __len__(self) -> int:
         return len(self._paths)
@@ -67,6 +74,8 @@ class Listing:
                 {path for path in self._paths if path.startswith(tuple(self.denied))} if self.denied else ()
             )
             changed = found.union(kept) ^ self._paths
+            if len(changed) > _FEW:
+                self._in_order = None
             for path in changed:
                 self._mark(path, path in found)
             return changed
@@ -88,6 +97,9 @@ class Listing:
     def _mark(self, path: str, present: bool) -> None:
         name = fold_name(path.rpartition("/")[2])
         others = [other for other in self._names.get(name, ()) if other != path]
+        if self._in_order is not None:
+            at = bisect_left(self._in_order, path)
+            self._in_order[at : at + (not present)] = [path] * present
         if present:
             self._paths.add(path)
             self._names[name] = tuple(sorted([*others, path]))

@@ -42,6 +42,7 @@ class Vault:
         self.source_roots = tuple(Path(folder).expanduser().resolve() for folder in source_roots)
         self.files = Listing(self.root, self.source_roots)
         self._warnings: list[str] = []
+        self._reports: dict[str, tuple[str, bool]] = {}
         self.conventions = load_toml(Conventions, self.file(CONVENTIONS_FILE))
         self.stamp_key = self.conventions.stamp_key
         layout = detect_layout(self.root, self.conventions)
@@ -119,7 +120,7 @@ class Vault:
         return [path for path in self.files if matches(path) and self.is_page(path)] if folded else []
 
     def source_paths(self) -> list[str]:
-        return [path for path in self.files if self.is_source(path)]
+        return [path for path in self.files if path.startswith(self._source_prefixes)]
 
     def is_source(self, path: str) -> bool:
         return path.startswith(self._source_prefixes)
@@ -151,7 +152,14 @@ class Vault:
     def is_report(self, path: str) -> bool:
         if not exclusions.is_named_as_report(path):
             return False
-        return exclusions.reads_as_report(self._optional_text(path, warn=False) or "")
+        # Each new report has all the others looked at, to keep .gitignore right.
+        signature = self.files.signature(path)
+        if path not in self._reports or self._reports[path][0] != signature:
+            self._reports[path] = (
+                signature,
+                exclusions.reads_as_report(self._optional_text(path, warn=False) or ""),
+            )
+        return self._reports[path][1]
 
     def read_page(self, path: str) -> Page:
         text, encoding = decode(read_bytes(self.file(path), PAGE_LIMIT, path), path)

@@ -28,7 +28,7 @@ def command(file: Path | None, no_open: bool, vault: Path | None) -> None:
 
     from citewatch.dashboard.page import render_dashboard
     from daemon.batch import audit_pages
-    from daemon.pipeline import forget
+    from daemon.reports import forget
     from daemon.staleness import out_of_date
 
     ws = workspace_for(vault)
