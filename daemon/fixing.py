@@ -74,7 +74,8 @@ class FixRun:
         page = self.ws.vault.read_page(path) if safe else None
         if page is None or page.sha != result.basis.sha:
             return None
-        repair, codes = Repair("", page, safe=True), []
+        repair = Repair("", page, safe=True)
+        codes: list[str] = []
         for code, fix in safe:
             with contextlib.suppress(ValueError):
                 edits = tuple(dict.fromkeys((*repair.edits, *fix.edits)))

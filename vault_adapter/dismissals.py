@@ -35,13 +35,6 @@ class Dismissal:
         return json.dumps({"format": FORMAT, **filled}, ensure_ascii=False) + "\n"
 
 
-def load_dismissals(vault: Vault) -> frozenset[tuple[str, str]]:
-    """The (page, finding id) of each dismissal that still holds. It is cheap to call for every page."""
-    return frozenset(
-        (dismissal.page, dismissal.id) for dismissal in read_dismissals(vault) if holds(vault, dismissal)
-    )
-
-
 def read_dismissals(vault: Vault) -> tuple[Dismissal, ...]:
     signature = vault.files.signature(DISMISSALS_FILE)
     return _read(vault.file(DISMISSALS_FILE), signature) if signature else ()

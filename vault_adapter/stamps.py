@@ -109,11 +109,6 @@ def stamp_edits(page: Page, stamp: Stamp, key: str = "review", *, flat: bool = F
     return set_keys(page, {key: stamp.fields()}, remove=old)
 
 
-def read_mark(page: Page) -> Mark | None:
-    at, by, digest = (page.frontmatter.text(key) for key in MARK_KEYS)
-    return Mark(at, by, digest) if at else None
-
-
 def mark_edits(page: Page, mark: Mark) -> list[Edit]:
     """Edits that set the verified mark. Raises SpliceError for YAML that cannot take it."""
     values = zip(MARK_KEYS, (mark.at, mark.by, mark.digest), strict=True)

@@ -90,11 +90,27 @@ def command(
     if estimate:
         _estimate(ws, paths, reviewer, output)
         return
+    _check_while_downloading(ws, paths)
     if pages:
         tally = _audit_named(ws, paths, reviewer, output)
     else:
         tally = _audit_many(ws, paths, reviewer, output, everything, fail_on)
     exit_for(+tally, fail_on)
+
+
+def _check_while_downloading(ws: "Workspace", paths: Sequence[str]) -> None:
+    """On the first run, what code finds does not wait for the local model."""
+    from daemon.batch import audit_pages
+    from daemon.wording import headline
+
+    model = ws.judges.local if ws.settings.judge == "local" and ws.vault.wants_citations else None
+    if model and not model.is_downloaded():
+        model.download.start()
+        if model.download.running:
+            tally: Counter[str] = sum(
+                (entry.tally for entry in audit_pages(ws, paths, judged=False)), Counter()
+            )
+            say(f"Code has checked the quotes and figures: {headline(tally)}.", err=True)
 
 
 def _audit_named(

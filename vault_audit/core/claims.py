@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 from vault_adapter.page import Block, Page
 from vault_adapter.plain import plain_text
@@ -14,7 +14,6 @@ from vault_audit.core.sentences import sentences
 Category = Literal[
     "QUANTITATIVE", "PUBLICATION", "TEMPORAL", "CREDENTIAL", "TECHNICAL", "LINK", "COMPARATIVE", "NARRATIVE"
 ]
-CATEGORIES: tuple[Category, ...] = get_args(Category)
 Form = Literal["stated", "binding", "placement"]
 
 YEAR = re.compile(r"(?<![\d.,$€£])(?:1[0-9]|20)\d\d(?![.,]?\d|%)")

@@ -64,11 +64,6 @@ class WrittenDate:
         last_day = self.day or calendar.monthrange(self.year, last_month)[1]
         return date(self.year, self.month or 1, self.day or 1), date(self.year, last_month, last_day)
 
-    def agrees_with(self, other: "WrittenDate") -> bool:
-        """Whether they are alike in every part that both give."""
-        parts = zip((self.year, self.month, self.day), (other.year, other.month, other.day), strict=True)
-        return all(mine == theirs for mine, theirs in parts if mine is not None and theirs is not None)
-
 
 def dates_in(text: str) -> list[WrittenDate]:
     found = []

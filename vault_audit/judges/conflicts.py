@@ -43,7 +43,7 @@ class Conflicts(NamedTuple):
 
 def find_conflicts(pages: Sequence[Page], model: LocalModel, *, only_with_first: bool = False) -> Conflicts:
     """Raises UnavailableError where the model cannot be had, even if no pair would need it."""
-    model.download.folder(model.wait)
+    model.download.folder()
     statements = [(page, one) for page in pages for one in statements_of(page) if len(one.text) <= _LONGEST]
     english = [(page, one) for page, one in statements if is_english(one.text)]
     said = [Said(page, one, gist_of(one.text)) for page, one in english if _asserts(one)]

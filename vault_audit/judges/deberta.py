@@ -29,8 +29,7 @@ _SUPPORTED = {
 
 
 class Deberta:
-    def __init__(self, folder: Path, threads: int, exact: bool = False) -> None:
-        """`exact` keeps 32-bit weights, which is slower and larger."""
+    def __init__(self, folder: Path, threads: int) -> None:
         self.config = config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         if any(config.get(key) != value for key, value in _SUPPORTED.items()) or config.get(
             "conv_kernel_size"
@@ -41,7 +40,7 @@ class Deberta:
         options.intra_op_num_threads = threads
         options.log_severity_level = 4
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        graph = _Graph(_tensors(self._file), config, exact).build()
+        graph = _Graph(_tensors(self._file), config).build()
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         # A new mapping, so that the pages which the graph was built from leave memory.
         self._words = _tensors(self._file)["deberta.embeddings.word_embeddings.weight"]
@@ -86,8 +85,8 @@ def _tensors(file: Path) -> dict[str, Array]:
 class _Graph:
     """Each method adds nodes and returns the name of their result."""
 
-    def __init__(self, tensors: dict[str, Array], config: dict[str, Any], exact: bool) -> None:
-        self.tensors, self.config, self.exact = tensors, config, exact
+    def __init__(self, tensors: dict[str, Array], config: dict[str, Any]) -> None:
+        self.tensors, self.config = tensors, config
         self.heads = config["num_attention_heads"]
         self.width = config["hidden_size"] // self.heads
         self.model = helper.make_model(
@@ -168,7 +167,7 @@ class _Graph:
     def dense(self, state: str, name: str, exact: bool = False) -> str:
         weight, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
         outputs, inputs = weight.shape
-        if exact or self.exact or inputs % _BLOCK:
+        if exact or inputs % _BLOCK:
             return self.node("Add", self.node("MatMul", state, weight.T), bias)
         blocks = weight.reshape(outputs, -1, _BLOCK)
         scales = np.maximum(np.abs(blocks).max(-1, keepdims=True), 1e-12) / 127

@@ -95,8 +95,8 @@ class Download:
     def running(self) -> bool:
         return self._watcher is not None and self._watcher.is_alive()
 
-    def folder(self, wait: bool = True) -> Path:
-        """The model's folder. With `wait`, a download is waited for and shown on stderr."""
+    def folder(self) -> Path:
+        """The model's folder. A download is waited for and shown on stderr."""
         if folder := self.model.folder():
             return folder
         name = self.model.name
@@ -106,13 +106,10 @@ class Download:
         if not self._allowed:
             raise UnavailableError(f"the model {name} is not on this machine, and `local.download` is off")
         self.start()
-        if wait and self.running:
+        if self.running:
             self._show()
-        running = self.running
         if folder := self.model.folder():
             return folder
-        if running:
-            raise UnavailableError(f"the model {name}{self._size} is still downloading", retry=True)
         raise UnavailableError(f"the model {name} could not be downloaded: {self._failure}", retry=True)
 
     @property

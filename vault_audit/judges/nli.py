@@ -49,12 +49,10 @@ def model_files(setting: str) -> ModelFiles:
 class LocalModel:
     """Making one costs nothing. Safe across threads."""
 
-    def __init__(self, settings: LocalSettings, *, wait: bool = True, threads: int = 0) -> None:
+    def __init__(self, settings: LocalSettings) -> None:
         self.files = model_files(settings.model)
         self.download = Download(self.files, settings.download)
-        self.wait = wait
-        """Whether a question waits for the download. If not, it fails with `retry` meanwhile."""
-        self.threads = threads or min(4, os.cpu_count() or 1)
+        self.threads = min(4, os.cpu_count() or 1)
         self._embedder_download = Download(MODEL, settings.download)
         self._embedder: Embedder | None = None
         self._release_after = settings.release_after
@@ -81,7 +79,7 @@ class LocalModel:
         with self._lock:
             if self._embedder is None:
                 self._embedder_download.report = self.download.report
-                self._embedder = Embedder(self._embedder_download.folder(self.wait))
+                self._embedder = Embedder(self._embedder_download.folder())
             return self._embedder
 
     def entail(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
@@ -124,7 +122,7 @@ class LocalModel:
     def _load(self) -> None:
         self.close()
         if not self._broken:
-            folder = self.download.folder(self.wait)
+            folder = self.download.folder()
             try:
                 self._child = python_child("vault_audit.judges.nli_process", str(folder), str(self.threads))
             except OSError as error:
