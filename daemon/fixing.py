@@ -54,6 +54,7 @@ class FixRun:
 
     def offers(self, kind: str) -> Iterator[tuple[str, Finding, list[Repair]]]:
         """Each finding of a kind once, as its page stands when its turn comes."""
+        offered: set[object] = set()
         for path in self.results:
             seen: set[tuple[str, int]] = set()
             while finding := self._next(path, kind, seen):
@@ -64,7 +65,13 @@ class FixRun:
                     if finding not in self.results[path].findings:
                         continue
                 seen.add((finding.id, finding.line))
-                if repairs := repairs_for(self.ws, page, finding, judged=self.results[path].judge != "none"):
+                repairs = repairs_for(self.ws, page, finding, judged=self.results[path].judge != "none")
+                # Many citations may lack one source, and its repair is offered once.
+                key = tuple(
+                    repair.url or (repair.page.path, repair.page.sha, repair.edits) for repair in repairs
+                )
+                if repairs and key not in offered:
+                    offered.add(key)
                     yield path, finding, repairs
 
     def safe_repair(self, path: str) -> tuple[Repair, list[str]] | None:

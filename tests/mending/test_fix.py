@@ -139,6 +139,12 @@ def test_a_url_is_fetched_into_assets_on_a_yes_and_undo_removes_it(pump, web, au
     assert verdicts(audit(pump, "p")) == ["source-missing"]
 
 
+def test_a_source_that_many_citations_lack_is_offered_once(pump, cli):
+    for slug in "ab":
+        pump.page(slug, citing().replace("raw/pump.md", "https://maker.example/pump"))
+    assert cli("fix", "--all", "--diff", "--vault", pump.root).out.count("Download") == 1
+
+
 def test_a_schema_with_no_citations_section_is_offered_one(wiki):
     wiki.put("SCHEMA.md", "# Schema")
     fix(wiki, {APPLY: "y"})

@@ -99,6 +99,9 @@ def _likeliest_sources(page: Page, view: View, claims: Sequence[_Claim]) -> list
     for name, found in listed_sources(page, view) if claims else ():
         text = _text_of(found, page, view)
         for at, claim in enumerate(claims):
+            # A slug in the claim's plain text is a link to that source.
+            if "-" in name and name in claim.text:
+                best[at] = (1, name)
             for passage in best_passages(claim.text, text, 1):
                 if passage.score > best[at][0]:
                     best[at] = (passage.score, name)

@@ -92,14 +92,18 @@ class Haystack:
         """Whether the two runs, whose letters are the same, part their words alike and mean the same."""
         if not loose and any(not (quoted | found)[at].glued for at in quoted.keys() ^ found.keys()):
             return False
+        shared = [at for at in found if at in quoted]
+        return not any(self.respellings(text, [quoted[at] for at in shared], [found[at] for at in shared]))
+
+    def respellings(self, text: str, quoted: list[Token], found: list[Token]) -> Iterator[tuple[str, str]]:
+        """Of tokens with the same keys, those that `text` spells so that they mean something else."""
         after_figure = False
-        for at, token in found.items():
-            if at in quoted and (after_figure or token.kind == "digits"):
-                mine, theirs = text[quoted[at].start : quoted[at].end], self.text[token.start : token.end]
+        for own, token in zip(quoted, found, strict=True):
+            if after_figure or token.kind == "digits":
+                mine, theirs = text[own.start : own.end], self.text[token.start : token.end]
                 if mine != theirs and self._changes_meaning(mine, theirs, token.start):
-                    return False
+                    yield mine, theirs
             after_figure = token.is_figure
-        return True
 
     def _changes_meaning(self, mine: str, theirs: str, at: int) -> bool:
         """Letter case and trailing zeros count only where they part mW from MW, or Python 3.1 from 3.10."""

@@ -96,6 +96,7 @@ def _compare(quote: str, read: Haystack, bounds: Span) -> Near | None:
             quoted, original = _words(part.text, mine), _words(read.text, theirs)
             if _keys(mine) == _keys(theirs):
                 pieces.append(_abridged(quoted))
+                changes += [Change(*words, True) for words in read.respellings(part.text, mine, theirs)]
                 continue
             lead = steps[number - 1][0][-1:] if number else []
             # The same words may be read as two figures, where a neighbour joins one of them.
@@ -197,6 +198,9 @@ def _alters(
     }
     new = [token for token in figures if known.isdisjoint(_values(token))]
     if new and (others or (short and any(token.kind == "digits" for token in new))):
+        return True
+    currencies = [{token.key[-1] for token in side} & set("$€£¥₽") for side in (figures, others)]
+    if swapped and all(currencies) and currencies[0] != currencies[1]:
         return True
     if not short:
         return False

@@ -39,6 +39,7 @@ _SAME_OPERATOR = {
     **{"％": "%", "＜": "<", "＞": ">", "℃": "°"},
 }
 _CURRENCIES = "$€£¥₽"
+_SHORT_SCALES = {"k": "thousand", "m": "million", "b": "billion"}
 _UNIT_WORDS = {
     word: sign
     for words, sign in (
@@ -186,6 +187,10 @@ def _figure(tokens: list[Token], at: int, text: str) -> tuple[Token, int]:
         if token.kind == "digits" or not _IN_NUMBER.fullmatch(text, before.end, token.start):
             break
         words.append(token.key)
+    # Only after a currency sign is `m` surely not metres, nor `K` kelvins.
+    is_money = first.start > 0 and text[first.start - 1] in _CURRENCIES
+    if is_money and len(words) > 1 and tokens[at + 1].start == first.end:
+        words[1] = _SHORT_SCALES.get(words[1], words[1])
     key, taken = first.key, 1
     if first.kind != "digits":
         value, taken = read_words(words)
