@@ -60,7 +60,7 @@ def render_coherence(outcome: Outcome, certificate: dict[str, Any] | None, vault
                 ),
             ],
             **{
-                title: pairs(each for each in outcome.rulings if each.verdict == name and each.verified)
+                title: pairs([each for each in outcome.rulings if each.verdict == name and each.verified])
                 for name, title in _TITLES.items()
             },
             "Dropped, and Not Verified": pairs(ruling for ruling in outcome.rulings if ruling.dropped),

@@ -163,6 +163,10 @@ class Vault:
 
     def read_page(self, path: str) -> Page:
         text, encoding = decode(read_bytes(self.file(path), PAGE_LIMIT, path), path)
+        if "\n" not in text and "\r" in text:
+            raise UnreadableError(
+                f"{path} ends its lines with CR alone.", "Save it with LF or CRLF line ends."
+            )
         return parse_page(path, text, encoding, self.link_style)
 
     def sha_of(self, path: str) -> str | None:

@@ -25,7 +25,8 @@ def test_the_generated_references_are_current():
 def test_the_commands_that_are_shown_run_in_the_example_vault_and_print_what_is_shown(
     page, example, cli, monkeypatch
 ):
-    shutil.copy(PROJECT / "examples/annual-report.md", example.root)
+    if "annual-report.md" in page.read_text(encoding="utf-8"):
+        shutil.copy(PROJECT / "examples/annual-report.md", example.root)
     example.commit_all()
     monkeypatch.chdir(example.root)
     for command, *shown in sessions(page):

@@ -61,6 +61,15 @@ def test_every_text_file_saved_in_another_form(form, vault, home, cli):
     assert audit_all(cli, vault) == clean
 
 
+def test_old_mac_line_ends_are_read_in_a_source_and_named_in_a_page(vault, cli, audit):
+    clean = audit_all(cli, vault)
+    for path in ("raw/kiln-manual.md", "raw/wedging-talk.en.vtt"):
+        vault.put(path, vault.read(path).replace("\n", "\r"))
+    assert audit_all(cli, vault) == clean
+    vault.page("kiln", vault.read("wiki/pages/kiln.md").replace("\n", "\r"))
+    assert "CR alone" in audit(vault, "kiln")["findings"][0]["message"]
+
+
 def test_other_letter_case_decomposed_names_and_spaces_in_the_path(vault, cli):
     clean = audit_all(cli, vault)
     names = {

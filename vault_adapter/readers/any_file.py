@@ -45,6 +45,8 @@ def read_source(path: str, data: bytes) -> Source:
             "Save its text beside it, under the same name with .txt.",
         )
     text = _decode(path, data).replace("\r\n", "\n")
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     if suffix in _HTML or (suffix not in _MARKDOWN and text[:14].lower() == "<!doctype html"):
         from vault_adapter.readers.html import read_html
 
