@@ -20,6 +20,7 @@ from vault_audit.catalog import all_codes
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.judges.api_key import KEY_REMEDY, key_origin
 from vault_audit.judges.endpoint import Endpoint
+from vault_audit.judges.models import has_runtime
 from vault_audit.judges.nli import LocalModel
 from vault_audit.judges.programs import program_of
 
@@ -87,6 +88,14 @@ def _vault(vault: Vault) -> Iterator[Check]:
 
 def _model(settings: Settings) -> Check:
     model = LocalModel(settings.local)
+    if not has_runtime():
+        remedy = "Install citewatch with Python 3.11 to 3.14."
+        return Check(
+            "model",
+            "note" if settings.judge == "none" else "problem",
+            "onnxruntime is not installed.",
+            remedy,
+        )
     if not model.is_downloaded():
         size = f" ({model.files.megabytes} MB)" if model.files.megabytes else ""
         stuck = settings.judge != "none" and (model.files.is_folder or not settings.local.download)

@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from tests.scripted_claude import claude  # noqa: F401 - a fixture
+from vault_audit.judges.models import has_runtime
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -113,6 +114,8 @@ class Outcome:
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch, request):
     """CITEWATCH_HOME, so that no test sees the user's own settings, state or key."""
+    if request.node.get_closest_marker("model") and not has_runtime():
+        pytest.skip("onnxruntime has no build for this Python")
     if not request.node.get_closest_marker("live"):
         monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
         monkeypatch.delenv("ANTHROPIC_BASE_URL", raising=False)

@@ -125,6 +125,7 @@ def test_a_source_too_long_for_the_model_is_never_called_silent(pump, claude, ju
     assert len(claude.calls[0].text) < 9000
 
 
+@pytest.mark.model
 def test_a_key_alone_is_not_consent(pump, claude, cli, configure):
     configure("[local]\ndownload = false\nmodel = 'absent/model'")
     pump.page("p", synthesis("The seal is durable."))

@@ -1,3 +1,5 @@
+import pytest
+
 from daemon.settings import load_settings
 from tests.terminal import converse
 
@@ -44,6 +46,7 @@ def test_doctor_gives_a_remedy_for_each_problem(wiki, cli, configure):
     )
 
 
+@pytest.mark.model
 def test_doctor_goes_on_past_broken_settings(wiki, cli, configure, monkeypatch, tmp_path):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
     assert cli("doctor", "--vault", wiki.root).code == 0

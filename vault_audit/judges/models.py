@@ -4,6 +4,7 @@ They live in the user's Hugging Face cache. The download runs in a child process
 other work and the hub's client never adds to a daemon's memory.
 """
 
+import importlib.util
 import json
 import os
 import subprocess
@@ -16,6 +17,7 @@ from pathlib import Path
 
 from vault_audit.core.protocols import UnavailableError
 
+_NO_RUNTIME = "the local models need onnxruntime, which is not installed; use Python 3.11 to 3.14"
 RETRY_AFTER = 300
 """Seconds for which a failed download stands, so that an offline audit does not try again for each page."""
 
@@ -48,6 +50,10 @@ class ModelFiles:
             commit = branch.read_text(encoding="utf-8").strip() if branch.is_file() else self.revision
             folder = self.home / "snapshots" / commit
         return folder if all((folder / file).is_file() for file in self.files) else None
+
+
+def has_runtime() -> bool:
+    return importlib.util.find_spec("onnxruntime") is not None
 
 
 def cache_dir() -> Path:
@@ -85,6 +91,8 @@ class Download:
         with self._lock:
             if self.running or not self._allowed or self.model.is_folder or self.model.folder():
                 return
+            if not has_runtime():
+                return
             if self._failure and time.monotonic() - self._failed_at < RETRY_AFTER:
                 return
             self._failure, self._done = "", 0
@@ -97,6 +105,8 @@ class Download:
 
     def folder(self) -> Path:
         """The model's folder. A download is waited for and shown on stderr."""
+        if not has_runtime():
+            raise UnavailableError(_NO_RUNTIME)
         if folder := self.model.folder():
             return folder
         name = self.model.name
