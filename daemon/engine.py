@@ -40,6 +40,8 @@ class Engine:
     def __init__(self, root: Path, judge: JudgeName | None, tell: Tell) -> None:
         self.root, self._judge, self._show = root, judge, tell
         self.ws: Workspace = open_workspace(root, judge)
+        # Made first, so that a save during the start still counts as an edit.
+        self._noticer = Noticer(self.ws.vault.files, self.ws.settings.watch.debounce)
         self._inbox: queue.SimpleQueue[Hint | News | None] = queue.SimpleQueue()
         self._watcher = Watcher(root, self._inbox.put)
         self._stopping = False
@@ -92,9 +94,7 @@ class Engine:
         self._inbox.put(None)
 
     def _begin(self) -> None:
-        ws = self.ws
-        self._noticer = Noticer(ws.vault.files, ws.settings.watch.debounce)
-        self._crew = Crew(self.root, ws.settings, self._board, self._inbox.put)
+        self._crew = Crew(self.root, self.ws.settings, self._board, self._inbox.put)
         self._rules, self._unsure = self._rule_signatures(), True
 
     def _receive(self, wait: float) -> None:
@@ -134,7 +134,7 @@ class Engine:
         now = time.monotonic()
         if self._unsure:
             self.ws.vault.files.rescan()
-            self._noticer = Noticer(self.ws.vault.files, self.ws.settings.watch.debounce)
+            self._noticer.hint(None, now)
             for notice in (*self.ws.writer.recover(), *self.ws.vault.warnings):
                 self._tell_once(notice)
             intake.catch_up(self.ws, self._board)
@@ -204,6 +204,7 @@ class Engine:
             self._crew.end()
             self.ws.close()
             self.ws = ws
+            self._noticer.follow(ws.vault.files, ws.settings.watch.debounce)
             self._begin()
         self._trouble("settings", problem and f"{problem} The old settings stay in force.")
 

@@ -13,6 +13,8 @@ from vault_adapter.errors import UnreadableError
 from vault_adapter.exclusions import is_named_as_report
 from vault_adapter.stamps import page_digest
 
+_JUST_NOW = 2.0
+
 
 def catch_up(ws: Workspace, board: Board) -> None:
     """Queue whatever changed while nothing was watching, or call for a sweep if that is much."""
@@ -48,8 +50,8 @@ def take_in(ws: Workspace, board: Board, noticer: Noticer, changed: Mapping[str,
 
     if not (pages or others or gone):
         return
-    # A sync client or a checkout may touch a file without changing it.
-    pages = [path for path in pages if not _is_audited(ws, path)]
+    sweeping = board.get("sweep_wanted") or now - (board.get("last_sweep") or 0) < _JUST_NOW
+    pages = [path for path in pages if not _needs_nothing(ws, path, bool(sweeping))]
     if flood := noticer.flood([*pages, *gone], time.monotonic()):
         board.jobs.drop(flood)
         board.call_for_sweep()
@@ -70,20 +72,27 @@ def _queue_changed(ws: Workspace, board: Board, paths: list[str]) -> None:
         board.jobs.add([path], Origin.SWEEP if _only_restamped(ws, path) else Origin.EDIT, now, now)
 
 
-def _is_audited(ws: Workspace, path: str) -> bool:
+def _needs_nothing(ws: Workspace, path: str, sweeping: bool) -> bool:
+    """Whether the page was only touched, or was written by citewatch, which audits what it writes."""
     basis = ws.store.basis(path)
-    return basis is not None and pipeline.is_fresh(ws, path, basis)
+    if basis is None or not pipeline.is_fresh(ws, path, basis):
+        return False
+    # A sweep may have read a save before the debounce ran out, and a sweep writes no report.
+    return not (sweeping and basis.signature == ws.vault.files.signature(path))
 
 
 def _only_restamped(ws: Workspace, path: str) -> bool:
     """A new stamp, perhaps from another device, moves the lines and is no edit."""
     stored = ws.store.result(path)
     try:
-        return stored is not None and stored.digest == page_digest(
-            ws.vault.read_page(path), ws.vault.stamp_key
-        )
+        page = ws.vault.read_page(path)
     except UnreadableError:
         return False
+    return (
+        stored is not None
+        and stored.basis.sha != page.sha
+        and stored.digest == page_digest(page, ws.vault.stamp_key)
+    )
 
 
 def _forget(ws: Workspace, board: Board, path: str) -> None:

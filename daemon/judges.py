@@ -46,7 +46,7 @@ class Judges:
 
     @property
     def local_reviewer(self) -> "LocalModel":
-        """The local model. With no judge chosen, it is used only if it is here already."""
+        """The local model, whichever judge is chosen."""
         return self._once("local", self._local_model)
 
     @property
@@ -118,8 +118,7 @@ class Judges:
     def _local_model(self) -> "LocalModel":
         from vault_audit.judges.nli import LocalModel
 
-        settings = self.settings.local
-        model = LocalModel(dataclasses.replace(settings, download=False) if self.name == "none" else settings)
+        model = LocalModel(self.settings.local)
         model.download.report = self.on_download
         return model
 

@@ -22,6 +22,10 @@ class Noticer:
         self._first = self._last = 0.0
         self._recent: deque[tuple[float, str]] = deque()
 
+    def follow(self, files: Listing, debounce: float) -> None:
+        """Go on with a vault that has been opened again, forgetting no change."""
+        self._files, self._debounce = files, debounce
+
     def hint(self, path: str | None, now: float) -> None:
         """None asks for a look at everything."""
         if not self._hinted:

@@ -36,6 +36,8 @@ def review_if_due(ws: Workspace, result: PageResult) -> PageResult:
     if not vault.is_wiki or not vault.in_wiki(result.path) or not result.digest:
         return result
     reviewer = "local" if named == "auto" else named
+    if reviewer == "local" and ws.settings.judge == "none" and not ws.judges.local_reviewer.is_downloaded():
+        return result
     if stamp_stands(ws, vault.read_page(result.path), local=reviewer == "local"):
         return result
     if what := busy(vault.root):

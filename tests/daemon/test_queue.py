@@ -6,9 +6,12 @@ import pytest
 from watchdog.events import EventsLostEvent
 
 from daemon.board import Board
+from daemon.intake import take_in
 from daemon.jobs import MAX_FAILURES, Origin
+from daemon.noticing import Noticer
 from daemon.schedule import next_sweep
 from daemon.steps import run_job
+from daemon.sweep import sweep
 from daemon.watcher import Hint, Watcher
 from tests.conftest import PUMP, citing, codes
 
@@ -58,6 +61,19 @@ def test_a_result_for_text_that_has_since_changed_is_dropped(pump, claude):
     board.jobs.add_swept([PAGE], "judge", 0)
     run_job(ws, board, board.jobs.get(PAGE), print)
     assert (ws.store.result(PAGE), board.jobs.get(PAGE).step) == (None, "check")
+
+
+def test_a_save_that_a_sweep_read_first_is_still_an_edit_and_a_touch_is_none(pump):
+    pump.page("p", citing(41))
+    ws, board = pump.workspace(), Board(pump.root)
+    sweep(ws, print)
+    board.call_for_sweep()
+    take_in(ws, board, Noticer(ws.vault.files, 0), {PAGE: False})
+    assert board.jobs.get(PAGE).origin == Origin.EDIT
+    board.jobs.drop([PAGE])
+    os.utime(pump.root / PAGE, (1, 1))
+    take_in(ws, board, Noticer(ws.vault.files, 0), {PAGE: False})
+    assert board.jobs.get(PAGE) is None
 
 
 def fail_on(monkeypatch, function, name, number):
