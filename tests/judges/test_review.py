@@ -171,7 +171,7 @@ def test_there_is_no_stamp_during_a_merge(pump, program, strong):
     pump.put(".git/MERGE_HEAD", "0" * 40)
     assert "a merge" in strong()["review"]["notes"][0]
     with pytest.raises(NotNowError):
-        by_daemon(pump)
+        by_daemon(pump, "local")
     assert pump.read(PAGE) == citing()
 
 
