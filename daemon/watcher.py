@@ -54,6 +54,7 @@ class Watcher(events.FileSystemEventHandler):
     def attach(self) -> None:
         self.detach()
         self._identity, self._lost, self.failure = _identity(self.root), False, ""
+        _shorten_wait_for_renames()
         observer = Observer()
         try:
             observer.schedule(self, self.root, recursive=True, event_filter=_EVENTS)
@@ -114,6 +115,18 @@ def watch_limit(root: Path) -> tuple[int, int] | None:
     except (OSError, ValueError):
         return None
     return sum(1 for _ in os.walk(root)), allowed
+
+
+def _shorten_wait_for_renames() -> None:
+    """watchdog holds all events for half a second when it meets the first half of a rename, as of a report.
+
+    A rename that goes unpaired is a deletion and a creation, and those are handled alike.
+    """
+    if sys.platform == "linux":
+        with contextlib.suppress(ImportError):
+            from watchdog.observers.inotify_move_event_grouper import InotifyMoveEventGrouper
+
+            InotifyMoveEventGrouper.delay = 0.03
 
 
 def _identity(root: Path) -> tuple[int, int] | None:

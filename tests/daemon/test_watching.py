@@ -36,6 +36,18 @@ def test_saves_in_place_and_by_rename_update_the_report_which_follows_its_page(p
     assert daemon.stop() == 0
 
 
+def test_pages_in_a_folder_that_is_moved_in_or_renamed_are_watched(pump, watch, tmp_path):
+    watch(pump).settle()
+    (tmp_path / "new").mkdir()
+    (tmp_path / "new/p.md").write_text(citing(41))
+    (tmp_path / "new").rename(pump.root / "wiki/pages/new")
+    until(lambda: "not 41" in pump.report("p"))
+    (pump.root / "wiki/pages/new").rename(pump.root / "wiki/pages/old")
+    until(lambda: "pages/old/p.md" in pump.report("p"))
+    pump.page("old/p", citing(42))
+    until(lambda: "not 42" in pump.report("p"))
+
+
 def test_a_changed_added_or_removed_source_re_audits_the_pages_that_cite_it(pump, watch):
     pump.page("p", citing())
     watch(pump).settle()
