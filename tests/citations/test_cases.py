@@ -7,6 +7,19 @@ import pytest
 from tests.conftest import PROJECT, citing, codes, verdicts
 
 CASES = tomllib.loads(Path(__file__).with_name("cases.toml").read_text(encoding="utf-8"))["case"]
+SPELLINGS = tomllib.loads(Path(__file__).with_name("spellings.toml").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("right", SPELLINGS)
+def test_signs_figures_and_symbols_however_they_are_spelled(right, wiki, audit):
+    pairs = SPELLINGS[right]
+    for number, (source, _) in enumerate(pairs):
+        wiki.put(f"raw/s{number}.md", source + "\n")
+    notes = [f'So.[^{n}]\n\n[^{n}]: raw/s{n}.md L1 — "{quote}"\n' for n, (_, quote) in enumerate(pairs)]
+    wiki.page("p", "\n".join(notes))
+    allowed = ("partial", "unsupported") if right == "flagged" else (right,)
+    got = zip(pairs, verdicts(audit(wiki, "p")), strict=True)
+    assert [(pair, verdict) for pair, verdict in got if verdict not in allowed] == []
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])

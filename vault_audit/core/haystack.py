@@ -18,6 +18,16 @@ _CHUNK = 20_000
 _CHUNKS_SEARCHED = 6
 _MOST_PLACES = 500
 _CASED_UNIT = re.compile(r"[mM](?:W|Wh|J|V|A|Hz|Pa)|[kKMGT][bB](?:ps)?")
+_GOES_ON = re.compile(
+    r"(?<=\d)/\d|(?<=\b[A-Z])(?:\\?#|\+\+)(?!\w)|(?<=[a-zA-Z])/(?:s|sec|min|h|hr|d|day|kg|g|m?[lL]|d[lL]|m[2²]?)\b"
+)
+"""What a quote must not stop short of: the rest of `3/4`, `C#` or `km/h`."""
+# Symbols that a quote may leave out as decoration, but not exchange.
+_SYMBOLS = {
+    symbol: group[0]
+    for group in ("✓✔✅☑", "✗✘❌✖☒", "↑▲⬆", "↓▼⬇", "→⇒⟶➡", "←⇐⟵⬅", *"′″∈∉∩∪⊂⊃∀∃≪≫∧∨")
+    for symbol in group
+}
 _NAMED_VERSION = re.compile(r"(?:\b[A-Z][\w.+]* |\bv|\bversion )\Z")
 
 
@@ -59,8 +69,13 @@ class Haystack:
             if offsets[first] == at and offsets[stop] == at + len(needle):
                 left -= 1
                 found = {offsets[n] - at: self.tokens[n] for n in range(first, stop)}
-                if self._is_whole(first, stop, loose) and self._agrees(cuts, found, text, loose):
-                    yield self.span(first, stop)
+                span = self.span(first, stop)
+                if (
+                    self._is_whole(first, stop, loose)
+                    and self._agrees(cuts, found, text, loose)
+                    and not _swaps_symbols(text[wanted[0].start : wanted[-1].end], self.text[slice(*span)])
+                ):
+                    yield span
             at = self._flat.find(needle, at + 1)
 
     def cuts_a_figure(self, span: Span) -> bool:
@@ -73,11 +88,13 @@ class Haystack:
     def _is_whole(self, first: int, stop: int, loose: bool) -> bool:
         """Whether the run neither starts nor ends in a word such as `B12` or `non-toxic`, or drops a `<`."""
         tokens = self.tokens
+        if _GOES_ON.match(self.text, tokens[stop - 1].end):
+            return False
         if first and tokens[first].glued:
             before = tokens[first - 1]
             if before.key in NEGATING_PREFIXES and self.text[before.end : before.end + 1] in "-‐‑":
                 return False
-            if before.end == tokens[first].start and before.key in ("<", ">", "≤", "≥", "-"):
+            if before.end == tokens[first].start and before.key in ("<", ">", "≤", "≥", "-", "/"):
                 return not tokens[first].is_figure
         return loose or not any(self._joins(at) for at in (first, stop) if 0 < at < len(tokens))
 
@@ -148,5 +165,10 @@ def rarest_words(quote: str) -> list[str]:
     return sorted(dict.fromkeys(words), key=len, reverse=True)[:8]
 
 
+def _swaps_symbols(quoted: str, original: str) -> bool:
+    mine, theirs = ([_SYMBOLS[each] for each in text if each in _SYMBOLS] for text in (quoted, original))
+    return len(mine) == len(theirs) and mine != theirs
+
+
 def _flat(token: Token) -> str:
-    return f"\1{token.key}\2" if token.is_figure else token.key
+    return f"\1{token.key}\2" if token.is_figure else token.key.replace("×", "x")

@@ -6,10 +6,10 @@ from decimal import Decimal
 
 DIGITS = (
     r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,2}(?:,\d\d)+,\d{3}(?!\d)|\d{1,3}(?:\.\d{3})+,\d+"
-    r"|[1-9]\d{0,2}(?:[ \u00a0\u202f\u2009'’]\d{3})+(?:[.,]\d+)?(?!\d)"
+    r"|[1-9]\d{0,2}(?:(?:[ '’_]|[\u00a0\u202f\u2009]\0*)\d{3})+(?:[.,]\d+)?(?!\d)"
     r"|\d+(?:\.\d+)+|\d+,(?:\d\d?|\d{4,})(?![\d]|,\d)|\d+|(?<![\w.])\.\d+"
 )
-"""A figure in digits, without its sign."""
+"""A figure in digits, without its sign. NULs pad a separator that was written as an entity."""
 CHINESE = "[零〇一二两三四五六七八九十百千万亿]"
 
 _ENGLISH = """

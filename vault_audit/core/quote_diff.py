@@ -12,7 +12,7 @@ from vault_audit.core.haystack import Haystack, Span, haystack_of, stretches
 from vault_audit.core.numbers import readings
 from vault_audit.core.polarity import NEGATIONS, are_opposed
 from vault_audit.core.quote_parts import parts_of
-from vault_audit.core.tokens import Token, tokens_of
+from vault_audit.core.tokens import CURRENCIES, Token, tokens_of
 
 _RECOGNISABLE = 0.55
 """The share of a quote's letters that must stand in the passage."""
@@ -199,7 +199,7 @@ def _alters(
     new = [token for token in figures if known.isdisjoint(_values(token))]
     if new and (others or (short and any(token.kind == "digits" for token in new))):
         return True
-    currencies = [{token.key[-1] for token in side} & set("$€£¥₽") for side in (figures, others)]
+    currencies = [{token.key[-1] for token in side} & set(CURRENCIES) for side in (figures, others)]
     if swapped and all(currencies) and currencies[0] != currencies[1]:
         return True
     if not short:
@@ -241,7 +241,7 @@ def _other_unit(one: str, other: str) -> bool:
 def _values(token: Token) -> set[str]:
     """An ordinal's ending, and a currency that is only implied, do not make another figure."""
     sign, number, unit = re.split(r"([\d.]+)", token.key, maxsplit=1)
-    units = {unit.replace("th", "")} | ({""} if unit in ("$", "€", "£", "₽") else set())
+    units = {unit.replace("th", "")} | ({""} if unit in CURRENCIES else set())
     return {sign + value + each for value in readings(number) for each in units}
 
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from vault_audit.core.haystack import Haystack, Span, haystack_of, stretches
 from vault_audit.core.polarity import NEGATIONS
 from vault_audit.core.quote_parts import Parts, parts_of
-from vault_audit.core.tokens import Token, tokens_of
+from vault_audit.core.tokens import Token, tokens_of, without_markup
 
 _SHORT_GAP = 4
 """Words up to which an ellipsis must not hide a negation or digits."""
 _LONGEST_REPLACED = 12
 """Words that an insertion with no ellipsis may stand for."""
-_SAME_CLAUSE = re.compile(r"[ \t\u00a0*_`\"“«]*(?:\n[ \t>]*)?")
+_SAME_CLAUSE = re.compile(r"[ \t\u00a0\0*_`\\\['‘\"“«]*(?:\r?\n[ \t\0>*_`]*)?")
 
 
 class Found(NamedTuple):
@@ -122,9 +122,12 @@ def _weighty(tokens: Sequence[Token]) -> set[str]:
 
 
 def _negation_before(read: Haystack, first: int, start: int) -> str:
-    if not first or read.tokens[first - 1].key not in NEGATIONS:
+    before = read.tokens[max(first - 2, 0) : first]
+    if [token.key for token in before] != ["no", "longer"]:
+        before = [token for token in before[-1:] if token.key in NEGATIONS]
+    if not before:
         return ""
-    before = read.tokens[first - 1]
-    between = _SAME_CLAUSE.fullmatch(read.text, before.end, start)
-    new_line = between is not None and "\n" in between[0] and read.text[start].isupper()
-    return read.text[before.start : before.end] if between and not new_line else ""
+    between = read.text[before[-1].end : start]
+    new_line = ("\n" in between or "<" in between) and read.text[start].isupper()
+    same_clause = not new_line and _SAME_CLAUSE.fullmatch(without_markup(between))
+    return read.text[before[0].start : before[-1].end] if same_clause else ""

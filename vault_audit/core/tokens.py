@@ -22,23 +22,28 @@ from vault_audit.core.numbers import (
 Kind = Literal["word", "digits", "spelled", "operator"]
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
+CURRENCIES = "$€£¥₽¢₹₩₴₪₺₦₱₫฿₿"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u00ad\u200b-\u200d\u2060\ufeff"
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉"
 _FRACTIONS = "¼½¾⅓⅔⅛"
 _LETTER = rf"[^\W\d_{UNSPACED}{_RAISED}{_FRACTIONS}]"
+_DASHES = "-−–‐‑‒－﹣"
 _TOKEN = re.compile(
-    rf"(?P<word>{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*(?:(?<=[nN])['’ʼ][tT]\b)?)"
-    rf"|(?P<sign>(?<![^\s\0(\[{{=<>:~≈,\"“*_|^$€£{UNSPACED}])[-−–](?=[$€£]?\.?\d)|(?<=\d)⁻)"
+    r"(?P<degree>[º˚](?:(?<=\d.)|(?= ?[CF]\b)))"
+    rf"|(?P<word>{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*(?:(?<=[nN])['’ʼ][tT]\b)?)"
+    rf"|(?P<sign>[{_DASHES}](?=[\0*\\]*+[{CURRENCIES}]?\.?\d)|(?<=\d)⁻)"
     rf"|(?P<digits>{DIGITS})|(?P<raised>[{_RAISED}]+)|(?P<chinese>{CHINESE}+)|(?P<letter>[{UNSPACED}])"
     rf"|(?P<fraction>[{_FRACTIONS}])"
-    r"|(?P<operator>[<>!=]=|\+/-|&&|(?<![-=])>|<(?!-)|=(?!>)|[≤≥⩽⩾≠≈∼~±+×÷%％‰$€£¥₽°℃&＜＞]"
-    r"|(?<=\d)[/*](?=\d)|(?<=\d )[/*](?= \d))"
+    rf"|(?P<operator>[<>!=]=|\+/-|&&|(?<![-=])>|<(?!-)|=(?!>)|[≤≥⩽⩾≠≈∼~±+×÷√%％‰{CURRENCIES}°℃℉&＜＞]"
+    r"|(?<=\d)[/*](?=\d)|(?<=\d )[/*](?= \d)|(?<=\()!(?=[\w(])|[#♯](?:(?<=\b[A-G].)|(?<=\b[A-G]\\.))(?!\w))"
 )
+_BEFORE_SIGN = re.compile(rf"(?:\A|[\s\0(\[{{=<>:;~≈,|^/×{CURRENCIES}{UNSPACED}]|\d[eE])[*_`\\'‘\"“«„]*\Z")
+"""After anything else, as in `10-20` or `**B**-52`, a dash is no sign."""
 _SAME_OPERATOR = {
     **{"<=": "≤", "⩽": "≤", ">=": "≥", "⩾": "≥", "!=": "≠", "+/-": "±", "≈": "~", "∼": "~", "*": "×"},
-    **{"％": "%", "＜": "<", "＞": ">", "℃": "°"},
+    **{"％": "%", "＜": "<", "＞": ">", "℃": "°", "℉": "°", "º": "°", "˚": "°", "♯": "#"},
 }
-_CURRENCIES = "$€£¥₽"
+_DEGREES = {"℃": "c", "℉": "f"}
 _SHORT_SCALES = {"k": "thousand", "m": "million", "b": "billion"}
 _UNIT_WORDS = {
     word: sign
@@ -55,6 +60,7 @@ _MARKUP = re.compile(
       | \[\^[^\]\s]{1,100}\] | (?<=[^\s\[])\[\d{1,3}(?:[,–-]\ ?\d{1,3})*\](?<=[\d\]]{2})(?!\()
       | \[(?:citation\ needed|edit|[Mm]usic|[Aa]pplause|[Ll]aughter|музыка|аплодисменты|смех)\]
       | </?[a-z][a-z\d]{0,10}(?:\s[\w-]+=[^<>\n]{0,500})?\s?/?> | <(?=https?://) | ~~ | ={3,}
+      | <!--[^<>]{0,2000}-->
       | (?<!\S)==(?=\w) | (?<=[\w.])==(?!\S) | &\#?\w{2,8};
       | ^[ \t]*+(?:>[ \t]*+)*+(?:\+|\d{1,3}[.)])[ \t] | ^[ \t]*+(?:>[ \t]*+)++""",
     re.VERBOSE | re.MULTILINE,
@@ -108,6 +114,8 @@ def _scan(text: str, raw: bool) -> list[Token]:
     done, unspaced = 0, False
     for match in _TOKEN.finditer(text):
         start, end = match.span()
+        if match[0] in _DASHES and not _BEFORE_SIGN.search(text, max(start - 6, 0), start):
+            continue
         group, written, gap = match.lastgroup, match[0], text[done:start]
         after_unspaced, unspaced = unspaced, group in ("letter", "chinese")
         glued = unspaced or after_unspaced or (gap != " " and _is_glue(text, done, start))
@@ -135,8 +143,8 @@ def _scan(text: str, raw: bool) -> list[Token]:
         else:
             key = "-" if group == "sign" else _SAME_OPERATOR.get(written, written)
             tokens.append(Token(key, start, end, "operator", glued))
-            if written == "℃":
-                tokens.append(Token("c", start, end, "word", True))
+            if written in _DEGREES:
+                tokens.append(Token(_DEGREES[written], start, end, "word", True))
     return tokens
 
 
@@ -167,10 +175,12 @@ def _joined(tokens: list[Token], text: str) -> list[Token]:
         ):
             token, at = _figure(tokens, at, text)
             while (
-                joined and joined[-1].kind == "operator" and not text[joined[-1].end : token.start].strip(" ")
+                joined
+                and joined[-1].kind == "operator"
+                and not text[joined[-1].end : token.start].strip(" \0*\\")
             ):
                 mark = joined[-1]
-                if mark.key not in f"-{_CURRENCIES}":
+                if mark.key not in f"-{CURRENCIES}":
                     break
                 key = f"-{token.key}" if mark.key == "-" else token.key + mark.key
                 token = Token(key, mark.start, token.end, token.kind, joined.pop().glued)
@@ -188,7 +198,7 @@ def _figure(tokens: list[Token], at: int, text: str) -> tuple[Token, int]:
             break
         words.append(token.key)
     # Only after a currency sign is `m` surely not metres, nor `K` kelvins.
-    is_money = first.start > 0 and text[first.start - 1] in _CURRENCIES
+    is_money = first.start > 0 and text[first.start - 1] in CURRENCIES
     if is_money and len(words) > 1 and tokens[at + 1].start == first.end:
         words[1] = _SHORT_SCALES.get(words[1], words[1])
     key, taken = first.key, 1
@@ -202,7 +212,7 @@ def _figure(tokens: list[Token], at: int, text: str) -> tuple[Token, int]:
     touches = bool(unit) and tokens[at + taken].start == tokens[at + taken - 1].end
     if unit == ["per", "cent"]:
         key, taken = key + "%", taken + 2
-    elif unit and (unit[0] in _UNIT_WORDS or unit[0] in "%‰" or (unit[0] in _CURRENCIES and touches)):
+    elif unit and (unit[0] in _UNIT_WORDS or unit[0] in "%‰" or (unit[0] in CURRENCIES and touches)):
         key, taken = key + _UNIT_WORDS.get(unit[0], unit[0]), taken + 1
     elif touches and unit[0] in ("st", "nd", "rd", "th"):
         key, taken = key + "th", taken + 1
