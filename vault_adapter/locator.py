@@ -15,7 +15,7 @@ _LINE_END = (
 )
 _ONE_RANGE = rf"~?{_N}{_LINE_END}?(?!\w|[.:]\d)"
 _MORE_RANGES = rf"(?:\s?(?:[,;+&]|and)\s?(?:L\s?{_ONE_RANGE}|(?<!;)(?<!;\s){_ONE_RANGE}(?!\s\w\w)))*"
-_LINE_WORD = r"(?:L|(?i:lines?|ll?\.|ln\.?|zeilen?|lignes?|líneas?|строк[аи]?)\s?~?L?)"
+_LINE_WORD = r"(?:L ?|(?i:lines?|ll?\.|ln\.?|zeilen?|lignes?|líneas?|строк[аи]?)\s?~?L?)"
 _PAGE = r"(?:[A-Z]?\d{1,5}[a-z]?|[ivxlc]{1,7}|[IVXLC]{1,7})(?!\w)"
 _PAGE_RANGE = rf"{_PAGE}(?:{_DASH}{_PAGE})?"
 _PAGE_WORD = r"(?:(?i:pp?\.|pgs?\.|pages?\s|стр\.|с\.)\s?|S\.\s?(?=\d)|pp?\s?(?=\d))"

@@ -7,6 +7,8 @@ _DOUBLE = '"“”„‟＂'
 _SINGLE = "'‘’‚"
 _PAIRS = {"«": "»", "»": "«", "‹": "›", "›": "‹", "「": "」", "『": "』", "〝": "〞", "｢": "｣"}
 _MARK = re.compile(rf"\\.|`+|[{_DOUBLE}{_SINGLE}«»‹›「」『』〝〞｢｣]", re.S)
+_ALL_DOUBLED = re.compile(rf'[^{_DOUBLE}«「`]*?([\\"]")([^"]+)\1[^"]*')
+"""The one quote of a footnote that has been through JSON or CSV: `\\"so\\"` or `""so""`."""
 _LEADS_IN = " \t\r\n\u00a0([—–-:：\0"
 _FOLLOWS = " \t\r\n\u00a0.,;:!?)]*_—–。，；）"
 
@@ -26,6 +28,8 @@ def quotations(text: str) -> list[Marked]:
 
     One that never closes runs to the end, so that a lost mark cannot hide words from the check.
     """
+    if doubled := _ALL_DOUBLED.fullmatch(text):
+        return [Marked(doubled.start(1), doubled.end(2) + 2, *doubled.span(2), '"')]
     marks = [match for match in _MARK.finditer(text) if not match[0].startswith("\\")]
     # Knowing that no closer is left keeps a line of unclosed marks linear.
     last = {match[0]: index for index, match in enumerate(marks)}

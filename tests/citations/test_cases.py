@@ -35,6 +35,15 @@ def test_case(case, wiki, audit):
     assert "finding" not in case or case["finding"] in codes(page)
 
 
+@pytest.mark.parametrize("form", ['L1 — \\"{}\\"', 'L1 — ""{}""', 'L 1 — "{}"'])
+def test_odd_marks_and_ranges_are_read_and_mended(form, wiki, audit, cli):
+    wiki.put("raw/s.md", "Intro.\nThe pump moves 40 litres.\n")
+    wiki.page("p", f"So.[^1]\n\n[^1]: raw/s.md {form.format('The pump moves 40 litres')}\n")
+    assert "quote-moved" in codes(audit(wiki, "p"))
+    cli("fix", "p", "--safe", "--judge", "none", "--vault", wiki.root)
+    assert verdicts(audit(wiki, "p")) == ["supported"]
+
+
 @pytest.mark.model
 def test_the_example_vault_has_just_the_faults_that_its_readme_lists(example, cli):
     listed = re.findall(

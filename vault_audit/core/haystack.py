@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from vault_audit.core.polarity import NEGATING_PREFIXES
-from vault_audit.core.tokens import Token, is_unspaced, tokens_of
+from vault_audit.core.tokens import BRACKETED, Token, is_unspaced, tokens_of
 
 Span = tuple[int, int]
 
@@ -74,6 +74,7 @@ class Haystack:
                     self._is_whole(first, stop, loose)
                     and self._agrees(cuts, found, text, loose)
                     and not _swaps_symbols(text[wanted[0].start : wanted[-1].end], self.text[slice(*span)])
+                    and _brackets(text) <= _brackets(self.text[max(span[0] - 40, 0) : span[1] + 40])
                 ):
                     yield span
             at = self._flat.find(needle, at + 1)
@@ -168,6 +169,11 @@ def rarest_words(quote: str) -> list[str]:
 def _swaps_symbols(quoted: str, original: str) -> bool:
     mine, theirs = ([_SYMBOLS[each] for each in text if each in _SYMBOLS] for text in (quoted, original))
     return len(mine) == len(theirs) and mine != theirs
+
+
+def _brackets(text: str) -> set[tuple[str, ...]]:
+    """A quote may leave out a `[12]`, but not add or change one, since it may be an index or an interval."""
+    return {tuple(re.findall(r"\d+", found)) for found in re.findall(BRACKETED, text)}
 
 
 def _flat(token: Token) -> str:

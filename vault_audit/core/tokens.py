@@ -55,19 +55,24 @@ _UNIT_WORDS = {
     )
     for word in words.split()
 }
+BRACKETED = r"\[\d{1,3}(?:[,–-]\ ?\d{1,3})*\\?\]"
+"""A reference such as `[12]`, which quotes leave out."""
+_DESTINATION = r"\]\((?:[^()\n]|\([^()\n]{0,200}\)){0,2000}\)"
 _MARKUP = re.compile(
-    r"""\]\((?:[^()\n]|\([^()\n]{0,200}\)){0,2000}\) | \[\[[^\[\]|\n]{1,300}\|
-      | \[\^[^\]\s]{1,100}\] | (?<=[^\s\[])\[\d{1,3}(?:[,–-]\ ?\d{1,3})*\](?<=[\d\]]{2})(?!\()
+    rf"""!\[[^\[\]\n]{{0,300}}{_DESTINATION} | {_DESTINATION} | \[\[[^\[\]|\n]{{1,300}}\|
+      | \[\\?{BRACKETED}{_DESTINATION} | (?<!\[){BRACKETED}(?!\() | \[\^[^\]\s]{{1,100}}\]
       | \[(?:citation\ needed|edit|[Mm]usic|[Aa]pplause|[Ll]aughter|музыка|аплодисменты|смех)\]
-      | </?[a-z][a-z\d]{0,10}(?:\s[\w-]+=[^<>\n]{0,500})?\s?/?> | <(?=https?://) | ~~ | ={3,}
-      | <!--[^<>]{0,2000}-->
-      | (?<!\S)==(?=\w) | (?<=[\w.])==(?!\S) | &\#?\w{2,8};
-      | ^[ \t]*+(?:>[ \t]*+)*+(?:\+|\d{1,3}[.)])[ \t] | ^[ \t]*+(?:>[ \t]*+)++""",
+      | <(?P<tag>[A-Za-z][\w:-]{{0,30}})> | </?[A-Za-z][\w:-]{{0,30}}(?:\s+[\w:-]+=[^<>]{{0,500}})?\s?/?>
+      | <!--[^<>]{{0,2000}}--> | %%[^%\n]{{1,500}}%% | <(?=https?://) | ~~ | ={{3,}}
+      | (?<!\S)==(?=\w) | (?<=[\w.])==(?!\S) | &\#?\w{{2,8}}; | (?<=[ ])\^[a-z\d-]{{6,20}}$
+      | \$(?P<maths>-?[\d.,]{{1,20}}(?:\\?%)?)\$(?!\d)
+      | ^[ \t]*+(?:>[ \t]*+)*+(?:\+|\d{{1,3}}[.)])[ \t] | ^[ \t]*+(?:>[ \t]*+)++""",
     re.VERBOSE | re.MULTILINE,
 )
+_OFTEN_UNCLOSED = re.compile(r"[abipu]|br|hr|wbr|li|[ou]l|t[dhr]|div|table|span|em|strong|su[bp]|code", re.I)
 _BROKEN_WORD = re.compile(r"[-‐‑\u00ad]\s+\0*|(?<=\u00ad)\s+")
 _SPACE = re.compile(r"\s")
-_IN_NUMBER = re.compile(r"[ \t\u00a0\u202f*_\0]*\n?[ \t\0]*|-")
+_IN_NUMBER = re.compile(r"[ \t\u00a0\u202f*_\\\0]*\n?[ \t\0]*|-")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
 
 
@@ -103,7 +108,13 @@ def is_unspaced(token: Token) -> bool:
 
 
 def _masked(markup: re.Match[str]) -> str:
-    written = markup[0]
+    written, tag = markup[0], markup["tag"]
+    if markup["maths"]:
+        return f"\0{markup['maths']}\0"
+    # The `<int>` of `List<int>` is no tag.
+    if tag and not _OFTEN_UNCLOSED.fullmatch(tag):
+        closed = markup.string.find(f"</{tag}>", markup.end(), markup.end() + 5000) >= 0
+        return "\0" * len(written) if closed else written
     shown = html.unescape(written) if written[0] == "&" else ""
     # Soft hyphens pad an entity, since they do not part a word.
     return shown.ljust(len(written), "\u00ad" if shown.isalpha() else "\0")
