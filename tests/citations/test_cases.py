@@ -103,6 +103,31 @@ def test_figures_beside_a_citation(sentence, reported, pump, audit):
 
 
 @pytest.mark.parametrize(
+    ("source", "sentence", "reported"),
+    [
+        ("It ran in 1998-99.", "It ran until 1999.", False),
+        ("It ran in 1998-99.", "It ran until 1997.", True),
+        ("It opened on 03/15/19.", "It opened in 2019.", False),
+        ("He was born in 1987.", "He is a child of the 1980s.", False),
+        ("Three out of four agreed.", "Of those, 75% agreed.", False),
+        ("Three out of four agreed.", "Of those, 85% agreed.", True),
+        ("It has 12&nbsp;000 seats.", "It has 12,000 seats.", False),
+        ("The rate is 1e-5.", "The rate is 0.00001.", False),
+        ("It has 1.5 × 10^6 rows.", "It has 1.5 million rows.", False),
+        ("In the nineteenth century.", "In the 19th century.", False),
+        ("It is encrypted.", "It follows ISO 27001, 24/7, as Smith et al. (2021) say.", False),
+        ("It has 70 billion weights.", "The 13B model is large.", True),
+        ("The wall is 25 metres long.", "The wall is 40m long.", True),
+        ("The wall is 40 metres long.", "The wall is 40m long.", False),
+    ],
+)
+def test_figures_that_the_source_writes_otherwise(source, sentence, reported, wiki, audit):
+    wiki.put("raw/s.md", source + "\n")
+    wiki.page("p", f"{sentence}[^1]\n\n[^1]: raw/s.md L1 [synthesis] — all of it\n")
+    assert ("figure-not-in-source" in codes(audit(wiki, "p"))) == reported
+
+
+@pytest.mark.parametrize(
     ("text", "claims"),
     [
         ("The dam was built in 1931.", 1),

@@ -1,12 +1,13 @@
 """The figures that a sentence states, and whether a text holds them."""
 
+import html
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
 from typing import NamedTuple
 
-from vault_audit.core.numbers import CHINESE, DIGITS, NUMBER_WORDS, SCALES, canonical, readings
+from vault_audit.core.numbers import CHINESE, DIGITS, NUMBER_WORDS, ORDINALS, SCALES, canonical, readings
 from vault_audit.core.tokens import tokens_of
 
 _SHORT_SCALES = {
@@ -29,14 +30,19 @@ _APPROXIMATE = re.compile(
 )
 _LABEL = re.compile(
     r"(?:[A-Za-z_#§/\\@.]|[A-Za-z\d]\.|[A-Za-z][-‑]|\d:|\b(?i:version|v\.|release|runtime|python|table|figure"
-    r"|fig\.|section|chapter|step|pages?|pp?\.|lines?|урок\w*|верси\w+)\s)\Z"
+    r"|fig\.|section|chapter|step|pages?|pp?\.|lines?|урок\w*|верси\w+)\s"
+    r"|\b(?:ISO|IEC|IEEE|RFC|PEP|AES|SHA|RSA|DIN|ГОСТ)\s|\bet al\.,? \(?)\Z"
 )
 _NAME_BEFORE = re.compile(r"\b[A-Z][\w+#]*\s\Z")
-_GOES_ON = re.compile(r"\+|:\d|\.x\b|_|-\d\d-\d|[A-Za-z]+\d|\s?(?:LTS|ML)\b")
-_LARGE_WORDS = [word for word, value in (NUMBER_WORDS | SCALES).items() if value > 10]
+_GOES_ON = re.compile(r"\+|:\d|\.x\b|_|-\d\d-\d|[A-Za-z]+\d|\s?(?:LTS|ML)\b|(?<=\d0)['’]?s\b|(?<=24)/7\b")
+_LARGE_WORDS = [word for word, value in (NUMBER_WORDS | ORDINALS | SCALES).items() if value > 10]
 _SPELLED = re.compile(rf"\b(?:{'|'.join(_LARGE_WORDS)})\b|{CHINESE}{{2}}")
 _FRACTIONS = {"half": 50, "quarter": 25, "third": 33, "fifth": 20, "dozen": 12, "половин": 50, "треть": 33}
 _SMALL = 10
+_YEARS = re.compile(r"\b(1[5-9]|20)\d\d[-–/](\d\d)\b(?![-/]\d)|\b\d\d?[/.]\d\d?[/.](\d\d)\b")
+_EXPONENT = re.compile(r"\b(\d{1,9}(?:\.\d{1,9})?)(?:e| ?[×x] ?10(?:\^\{?|<sup>))([-−+]?\d\d?)\b")
+_COUNT = r"(\d{1,6}|one|two|three|four|five|six|seven|eight|nine|ten)"
+_SHARE = re.compile(rf"(?<![\w.,]){_COUNT} (?:out of|of|in(?! \d{{4}})) (?:every |the )?{_COUNT}\b(?![.,]\d)")
 
 
 class Figure(NamedTuple):
@@ -47,6 +53,7 @@ class Figure(NamedTuple):
     step: Decimal
     """What it may have been rounded to."""
     percent: bool
+    scale: int
 
 
 def stated_figures(sentence: str, *, small: bool = False) -> list[Figure]:
@@ -69,7 +76,7 @@ def stated_figures(sentence: str, *, small: bool = False) -> list[Figure]:
         values = tuple(_values(match))
         if values and not _APPROXIMATE.search(sentence, near, start):
             step = _step(digits) * _scale(match)
-            figures.append(Figure(match[0], start, values, step, bool(match["percent"])))
+            figures.append(Figure(match[0], start, values, step, bool(match["percent"]), _scale(match)))
     return figures
 
 
@@ -77,6 +84,7 @@ class Amounts:
     """Every amount in a text, however it is written."""
 
     def __init__(self, text: str) -> None:
+        text = html.unescape(text) if "&" in text else text
         found = {value for match in _FIGURE.finditer(text) for value in _every_value(match)}
         lower = text.lower()
         for word in _SPELLED.finditer(lower):
@@ -85,22 +93,36 @@ class Amounts:
                 Decimal(re.sub(r"[^\d.]", "", token.key)) for token in around if token.kind == "spelled"
             )
         found.update(Decimal(value) for word, value in _FRACTIONS.items() if word in lower)
-        self._sorted = sorted(found)
+        self._sorted = sorted(found.union(_implied(lower)))
 
     def holds(self, figure: Figure) -> bool:
         """Whether an amount rounds to the figure, which may give as a percentage what is a fraction here."""
         factors = (Decimal(1), Decimal("0.01")) if figure.percent else (Decimal(1),)
         if not figure.percent and figure.values[0] < 1:
             factors = (Decimal(1), Decimal(100))
+        # Read without its scale, as 40 metres, `40m` is rounded without it too.
+        steps = [figure.step / (figure.scale if value < figure.step else 1) for value in figure.values]
         return any(
-            self._between((value - figure.step / 2) * factor, (value + figure.step / 2) * factor)
-            for value in figure.values
+            self._between((value - step / 2) * factor, (value + step / 2) * factor)
+            for value, step in zip(figure.values, steps, strict=True)
             for factor in factors
         )
 
     def _between(self, low: Decimal, high: Decimal) -> bool:
         at = bisect_left(self._sorted, low)
         return at < len(self._sorted) and self._sorted[at] <= high
+
+
+def _implied(lower: str) -> Iterator[Decimal]:
+    """The 1999 of `1998-99`, the value of `3e6`, and the 0.75 of `three out of four`."""
+    for century, year, in_date in _YEARS.findall(lower):
+        yield from (Decimal(each + (year or in_date)) for each in ([century] if century else ["19", "20"]))
+    for digits, power in _EXPONENT.findall(lower):
+        yield Decimal(digits).scaleb(int(power.replace("−", "-")))
+    for words in _SHARE.findall(lower):
+        part, whole = (int(word) if word.isdecimal() else NUMBER_WORDS[word] for word in words)
+        if 0 < part < whole:
+            yield Decimal(part) / whole
 
 
 def _scale(match: re.Match[str]) -> int:
