@@ -198,3 +198,11 @@ def test_the_local_judge_shows_what_it_can_and_never_certifies(wiki, coherence):
         None,
         True,
     )
+
+
+@pytest.mark.model
+@pytest.mark.parametrize(("other", "conflicts"), [("10 GB", 1), ("10 MB", 0)])
+def test_the_same_figure_in_another_unit_is_a_conflict(other, conflicts, wiki, coherence):
+    limit = "The upload limit is {}.\n"
+    wiki.page("billing", f"## Overview\n\n{limit.format('10 MB')}\n## Details\n\n{limit.format(other)}")
+    assert len(coherence("--judge", "local").json["verdicts"]) == conflicts

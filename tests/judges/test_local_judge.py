@@ -44,6 +44,19 @@ def test_the_local_judge_accuses_only_with_codes_confirmation(claim, allowed, ju
     assert answer.quote in SOURCE
 
 
+@pytest.mark.parametrize(
+    ("source", "claim", "verdict"),
+    [
+        ("The deck is repainted every 8 years.", "The deck is repainted every 8 months.", "unsupported"),
+        ("The bridge opened in March 1932.", "The bridge opened in May 1932.", "unsupported"),
+        ("Traffic rose by 12% once the toll ended.", "Traffic fell by 12% once the toll ended.", "partial"),
+        ("The steel cables may need replacing soon.", "The steel cables need replacing soon.", "unchecked"),
+    ],
+)
+def test_one_word_that_changes_the_sense(source, claim, verdict, judge):
+    assert judge.support([SupportQuestion(claim, "", "", "", source)])[0].verdict == verdict
+
+
 def test_a_sentence_with_other_citations_is_not_flagged_for_what_one_source_lacks(judge):
     question = SupportQuestion("The harbour at Bergen froze in 1941.", "", "", "", SOURCE, jointly=True)
     assert judge.support([question])[0].verdict == "unchecked"

@@ -1,11 +1,11 @@
-"""Whether two sentences say the same thing but for one figure, a negation, or who owns something."""
+"""Whether two sentences say the same but for a figure, a negation, an opposite, or who owns something."""
 
 import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from vault_audit.core.numbers import readings
-from vault_audit.core.polarity import NEGATIONS, is_negated
+from vault_audit.core.polarity import NEGATIONS, are_opposed, is_negated
 from vault_audit.core.terms import terms
 from vault_audit.core.tokens import tokens_of
 
@@ -18,8 +18,17 @@ _SHARED = re.compile(r"\b(?:also|too|jointly|together|both|each|part|partly|co-o
 _LABEL = re.compile(
     r"(?:\b(?i:step|table|figure|section|chapter|part|phase|option|example|level|tier|v)\.? ?|[A-Za-z#-])\Z"
 )
-_MONTHS = frozenset(["jan", "feb", "mar", "apr", "jun", "jul", "aug", "sep", "oct", "nov", "dec"])
+_MONTHS = frozenset(["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"])
 _WEEKDAYS = frozenset(terms("Monday Tuesday Wednesday Thursday Friday Saturday Sunday"))
+_SCALES_OF_UNITS = [
+    frozenset(terms(units))
+    for units in (
+        "ms milliseconds seconds minutes hours days weeks months years",
+        "bytes kb mb gb tb",
+        "mm cm metres km inches feet miles",
+        "mg grams kg tonnes ounces pounds",
+    )
+]
 
 
 class Amount(NamedTuple):
@@ -40,7 +49,7 @@ class Gist(NamedTuple):
 
 
 class Clash(NamedTuple):
-    kind: Literal["figure", "negation", "owner"]
+    kind: Literal["figure", "negation", "owner", "opposite"]
     detail: str
     swap: tuple[str, str] | None = None
     """The claim's figure and the source's."""
@@ -53,7 +62,9 @@ def gist_of(sentence: str) -> Gist:
     tokens = tokens_of(sentence)
     for at, token in enumerate(tokens):
         written = sentence[token.start : token.end]
-        own = terms(written)
+        # "May" is too common a word to be a term, and is a month only beside a figure.
+        in_date = written == "May" and any(near.is_figure for near in tokens[max(at - 1, 0) : at + 2])
+        own = ["may"] if in_date else terms(written)
         is_figure = token.is_figure and not _LABEL.search(sentence, max(0, token.start - 10), token.start)
         if is_figure or (written[:1].isupper() and own and (own[0] in _MONTHS or own[0] in _WEEKDAYS)):
             following = terms(" ".join(later.key for later in tokens[at + 1 : at + 2] if not later.is_figure))
@@ -71,6 +82,8 @@ def clash_between(one: Gist, other: Gist) -> Clash | None:
         rivals = one.owner - other.owner and other.owner - one.owner and not (one.negated or other.negated)
         if rivals and one.amounts == other.amounts:
             return Clash("owner", "They name different owners of the same thing.")
+    if (units := _other_unit(one, other)) and one.words ^ other.words == {each.unit for each in units}:
+        return Clash("figure", f"They give {units[0].written} in different units.")
     fewer, more = sorted((one.words, other.words), key=len)
     if not fewer <= more or len(fewer) < 0.75 * len(more) or len(one.amounts) != len(other.amounts):
         return None
@@ -87,7 +100,8 @@ def clash_with_source(claim: str, passage: str) -> Clash | None:
     """A source may say more than the claim, but must speak of the same thing in nearly the same words."""
     mine, theirs = gist_of(claim), gist_of(passage)
     shared = len(mine.words & theirs.words)
-    if shared < 2 or shared < 0.75 * len(mine.words):
+    units = {amount.unit for amount in mine.amounts if _scale_of(amount.unit)} - theirs.words
+    if shared < 2 or shared < 0.75 * len(mine.words - units):
         return None
     if mine.negated != theirs.negated:
         # A heading or an identifier names a thing, and neither says nor denies it.
@@ -102,7 +116,35 @@ def clash_with_source(claim: str, passage: str) -> Clash | None:
                     f"The source says {rival.written}, not {amount.written}.",
                     (amount.written, rival.written),
                 )
+    for amount in mine.amounts:
+        if amount.unit in units and any(_is_in_other_unit(amount, rival) for rival in theirs.amounts):
+            return Clash("figure", f"The source gives {amount.written} in another unit.")
+    return _opposite(claim, passage)
+
+
+def _opposite(claim: str, passage: str) -> Clash | None:
+    mine, theirs = ({token.key for token in tokens_of(text)} for text in (claim, passage))
+    for word in sorted(mine - theirs):
+        for rival in sorted(theirs - mine):
+            if are_opposed(word, rival):
+                return Clash("opposite", f"The source says “{rival}”, where the claim says “{word}”.")
     return None
+
+
+def _other_unit(one: Gist, other: Gist) -> tuple[Amount, Amount] | None:
+    """The one amount in which they differ, if it is the same figure in two units of one kind."""
+    if one.negated != other.negated or len(one.amounts) != len(other.amounts):
+        return None
+    differing = [(a, b) for a, b in zip(one.amounts, other.amounts, strict=True) if a != b]
+    return differing[0] if len(differing) == 1 and _is_in_other_unit(*differing[0]) else None
+
+
+def _is_in_other_unit(one: Amount, other: Amount) -> bool:
+    return one.value == other.value and one.unit != other.unit and other.unit in _scale_of(one.unit)
+
+
+def _scale_of(unit: str) -> frozenset[str]:
+    return next((units for units in _SCALES_OF_UNITS if unit in units), frozenset())
 
 
 def _unmatched(one: Gist, other: Gist) -> list[Amount]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from vault_audit.core.claims import YEAR, Sentence
+from vault_audit.core.numbers import SCALES
 from vault_audit.facts.codes import ARITHMETIC_WRONG, ROUNDING_OFF
 from vault_audit.facts.faults import ABOUT, NUMBER, PERCENT, Fault, fault, spelled_like, step_of, value_of
 
@@ -25,6 +26,11 @@ _CHANGE = re.compile(
     rf"\bfrom [$€£]?(?P<old>{NUMBER})(?P<unit> [a-z]+)?(?: in \d{{4}})? to [$€£]?(?P<new>{NUMBER})"
     r"(?P<later> [a-z]+)?"
     rf"(?: in \d{{4}})?(?:,| [—–]| \() ?(?:an? {_MOVE} of |up |down |an? (?=\S+ {_MOVE})){_SHARE}"
+)
+_CHANGE_FIRST = re.compile(
+    rf"\b(?:rose|grew|increased|jumped|climbed|fell|dropped|declined|decreased) (?:by )?{_SHARE},? \(?"
+    rf"from [$€£]?(?P<old>{NUMBER})(?P<unit> [a-z]+)?(?: in \d{{4}})? to [$€£]?(?P<new>{NUMBER})"
+    r"(?![\d.,]*[%a-zA-Z])(?P<later> (?!in\b)[a-z]+)?"
 )
 _SUM = re.compile(
     rf"(?<![-+×*/^−] )(?<![-+×*/^−(])(?P<parts>[$€£]?{NUMBER}(?: ?\+ ?[$€£]?{NUMBER})+) ?= ?[$€£]?"
@@ -83,10 +89,11 @@ def _percentages(sentence: Sentence, text: str) -> Iterator[Fault]:
 
 
 def _changes(sentence: Sentence, text: str) -> Iterator[Fault]:
-    for match in _CHANGE.finditer(text):
+    for match in (*_CHANGE.finditer(text), *_CHANGE_FIRST.finditer(text)):
         old, new = value_of(match["old"]), value_of(match["new"])
         years = YEAR.fullmatch(match["old"]) and YEAR.fullmatch(match["new"])
-        if old and not years and match["unit"] in (None, match["later"]):
+        rescaled = match["later"] != match["unit"] and (match["later"] or "").strip() in SCALES
+        if old and not years and not rescaled and match["unit"] in (None, match["later"]):
             yield from _compare(
                 sentence, match, 100 * abs(new - old) / old, f"From {match['old']} to {match['new']}"
             )
@@ -146,10 +153,8 @@ def _shares(sentence: Sentence, text: str) -> Iterator[Fault]:
     ):
         return
     last = rf"\bthe (?:remaining|other) {re.escape(shares[-1])}{PERCENT}"
-    sexes = (
-        len(shares) == 2
-        and len(re.findall(rf"{PERCENT} (?:were |are )?(?:(?:wo)?men|(?:fe)?male)\b", text)) == 2
-    )
+    sex = rf"{PERCENT} (?:were |are )?(?:(?:wo)?men|(?:fe)?male|non-?binary)\b"
+    sexes = len(shares) <= 3 and len(re.findall(sex, text)) == len(shares)
     split = len(shares) > 2 and re.search(
         r"\b(?:split|breakdown|divided|broke down|made up of)\b[^%]*\d", text
     )

@@ -12,13 +12,16 @@ _P = re.compile(r"\b[pP](?:[- ]value)? ?(=|<|≤|of) ?(0?\.\d+)")
 _NOT_SIGNIFICANT = re.compile(
     r"\b(?:not (?:statistically )?|no (?:statistically )?|non-?|in)significant", re.I
 )
+_SIGNIFICANT = re.compile(
+    r"\A(?!.*\b(?i:no|none|neither|only)\b).*\b(?:was|were|is) (?:statistically )?significant,? \(?[pP]\b"
+)
 _OTHER_THRESHOLD = re.compile(
     r"α|\b(?:alpha|correct\w+|adjust\w+|bonferroni|threshold|clinical\w*|practical\w*|if|may|can|at p)\b",
     re.I,
 )
 _SPREAD = re.compile(
     rf"\b(?:[Mm]ean|[Aa]verage|M)\b(?P<of>[^\d.;]{{0,40}}?)(?P<mean>{NUMBER})[^\d;.]{{0,25}}?(?:\bSD"
-    rf"|standard deviation){_IS}(?P<sd>{NUMBER})"
+    rf"|standard deviation|±){_IS}(?P<sd>{NUMBER})"
 )
 _MAY_BE_NEGATIVE = re.compile(
     r"[-−]\Z|\b(?:change|difference|returns?|error|gain|growth|effect|residual|temperature|score|profit)\b",
@@ -59,7 +62,8 @@ _OBSERVED = re.compile(
     re.I,
 )
 _CAUSAL = re.compile(
-    r"\b(?:show\w*|found|finds|prove\w*|confirm\w*|reveal\w*)\b.*\b(cause[sd]?|leads to|led to"
+    r"(?:\b(?:show\w*|found|finds|prove\w*|confirm\w*|reveal\w*)\b|\AIn (?:this|our"
+    r"|an?) ).*\b(cause[sd]?|leads to|led to"
     r"|prevents|cures)\b"
 )
 _CAREFUL = re.compile(r"\b(?:not|cannot|may|might|whether|never)\b|n['’]t|[\"“]")
@@ -75,6 +79,10 @@ def check_statistics(sentence: Sentence) -> Iterator[Fault]:
             yield fault(
                 STATISTIC_CONTRADICTS, sentence, f"It is called not significant, yet p {sign} {value}."
             )
+    elif len(found) == 1 and _SIGNIFICANT.search(text) and not _OTHER_THRESHOLD.search(text):
+        sign, value = found[0]
+        if sign == "=" and float(value) > 0.1 and not _CAREFUL.search(text):
+            yield fault(STATISTIC_CONTRADICTS, sentence, f"It is called significant, yet p = {value}.")
     for match in _SPREAD.finditer(text):
         if 0 < 2 * value_of(match["mean"]) < value_of(match["sd"]) and not _MAY_BE_NEGATIVE.search(
             match["of"]

@@ -16,8 +16,8 @@ _PAST = re.compile(
     r"|announced|installed|bought|sold|hired|elected|reached|became|fired|introduced|reopened|replaced)\b"
 )
 _NOT_YET = re.compile(
-    r"\b(?:will|would|shall|(?-i:may)|might|could|should|must|if|be|by|until|through|before|after|plan\w*|expect\w*"
-    r"|schedul\w+|project\w+|forecast\w*|due|target\w*|deadline|suppose|imagine|example|assum\w+"
+    r"\b(?:will|would|shall|(?-i:may)|might|could|should|must|if|be|by|until|through|before|after|plan(?:s|ned)?|expect\w*"
+    r"|schedul\w+|projected|forecast\w*|due|target\w*|deadline|suppose|imagine|example|assum\w+"
     r"|is|are|set in)\b",
     re.I,
 )
@@ -36,9 +36,11 @@ _DURATION = re.compile(
 )
 _SPANS = re.compile(
     r"\b(?:for|lasted|lasting|took|spanned|spanning|ran|over|during|period of|span of|tenure of"
-    r"|total of|its|his|her|the|a|an)(?: an?| the)? \Z|[(,—] ?\Z"
+    r"|total of|its|his|her|the|a|an)(?: an?| the)? \Z|[(,—] ?\Z",
+    re.I,
 )
 _BETWEEN = re.compile(r" ?(?:[-–—]|to|until|and|through) ?")
+_LIFE = re.compile(r"\bborn\b[^.;]*\bdied\b[^.;]*\b(?:aged|at (?:the )?age(?: of)?) (\d{1,3})\b")
 _DAYS = {"year": 365.25, "month": 30.44, "week": 7, "day": 1}
 _HALF_A_YEAR = timedelta(days=183)
 
@@ -55,6 +57,7 @@ def check_dates(sentence: Sentence, today: date) -> Iterator[Fault]:
             yield fault(DATE_WRONG, sentence, f"{written.text} is in the future, and is told as past.")
     if len(dates) == 2:
         yield from _duration(sentence, text, *dates)
+        yield from _age(sentence, text, *dates)
     if len(dates) == 1 and sentence.kind in ("paragraph", "item") and (period := period_of(sentence.section)):
         yield from _placement(sentence, text, dates[0], period)
 
@@ -92,7 +95,8 @@ def _tells_of(text: str, written: WrittenDate) -> bool:
 
 def _duration(sentence: Sentence, text: str, first: WrittenDate, last: WrittenDate) -> Iterator[Fault]:
     spans = list(_DURATION.finditer(text))
-    if len(spans) != 1 or not first.period or not last.period:
+    # The Thirty Years' War is a name.
+    if len(spans) != 1 or spans[0]["unit"].istitle() or not first.period or not last.period:
         return
     span = spans[0]
     ranged = _BETWEEN.fullmatch(text, first.end, last.start) and _SPANS.search(
@@ -116,6 +120,15 @@ def _duration(sentence: Sentence, text: str, first: WrittenDate, last: WrittenDa
         right = str(round((shortest + longest) / 2))
         message = f"From {first.text} to {last.text} is about {right} {unit}s, not {written}."
         yield fault(DATE_WRONG, sentence, message, (written, right))
+
+
+def _age(sentence: Sentence, text: str, born: WrittenDate, died: WrittenDate) -> Iterator[Fault]:
+    life = _LIFE.search(text)
+    if life and born.year and died.year and life.start() < born.start < text.find("died") < died.start:
+        years = died.year - born.year
+        if years > 0 and int(life[1]) not in (years - 1, years):
+            message = f"From {born.text} to {died.text} is about {years} years, not {life[1]}."
+            yield fault(DATE_WRONG, sentence, message, (life[1], str(years)))
 
 
 def _placement(sentence: Sentence, text: str, written: WrittenDate, period: Period) -> Iterator[Fault]:

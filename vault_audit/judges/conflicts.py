@@ -72,7 +72,9 @@ def _pairs(said: Sequence[Said]) -> Iterator[tuple[Said, Said]]:
             holders[key].add(number)
     seen = set()
     for number, one in enumerate(said):
-        rarest = sorted(one.gist.words, key=lambda word: (uses[word], word))[:2]
+        units = {amount.unit for amount in one.gist.amounts}
+        subject = one.gist.words - units if len(one.gist.words - units) > 1 else one.gist.words
+        rarest = sorted(subject, key=lambda word: (uses[word], word))[:2]
         alike = holders[rarest[0]] & holders[rarest[1]] if len(rarest) == 2 else set()
         alike |= holders[one.gist.owned] if one.gist.owned else set()
         for other in sorted(alike) if len(alike) <= _MOST_ALIKE else ():

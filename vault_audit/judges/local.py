@@ -1,6 +1,7 @@
 """The local judge: a triage. It accuses only where code confirms a differing figure or negation."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -20,6 +21,10 @@ from vault_audit.judges.signals import Signals, measure
 _NAME = "local"
 _WORST_FIRST = ("unsupported", "partial", "unchecked", "supported")
 _CONTRADICTS = 0.8
+_GUESS = re.compile(
+    r"\b(?:may(?! not)|might|perhaps|possibly|allegedly|reportedly|rumou?red|(?:thought|believed) to)\b"
+)
+"""A claim that states as fact what its source only guesses is not passed."""
 
 
 class LocalJudge:
@@ -63,7 +68,8 @@ class LocalJudge:
         nearest = plain_text(best[0].text if best else question.evidence[:300])
         if refutation := self._refutation(claim, question.evidence):
             return replace(refutation, score=min(score, 0.49))
-        if band == "pass" and not clash_with_source(claim, nearest):
+        overstates = _GUESS.search(nearest) and not _GUESS.search(claim)
+        if band == "pass" and not overstates and not clash_with_source(claim, nearest):
             return Support("supported", "Likely supported, by the local model.", _NAME, score, nearest)
         if band == "flag" and not jointly:
             return Support(
@@ -72,7 +78,7 @@ class LocalJudge:
         return Support("unchecked", "The local model is unsure.", _NAME, score)
 
     def _refutation(self, claim: str, evidence: str) -> Support | None:
-        """The nearest passage says the same but for a figure or a negation, and the model sees that too."""
+        """The nearest passage says the same but for a figure, a negation or an opposite, and the model sees that too."""
         passages = best_passages(claim, evidence, 3)
         texts = [plain_text(each.text) for each in passages if each.score >= passages[0].score * 0.9]
         clashes = [clash_with_source(claim, text) for text in texts]
@@ -81,11 +87,10 @@ class LocalJudge:
         key = "contradicts:" + digest(self.model.name, texts[0], claim)
         if (stored := self.cache.get(key)) is None:
             self.cache.put(key, stored := str(self.model.entail([(texts[0], claim)])[0].contradict))
-        return (
-            Support("unsupported", clashes[0].detail, _NAME, None, texts[0])
-            if float(stored) >= _CONTRADICTS
-            else None
-        )
+        if float(stored) < _CONTRADICTS:
+            return None
+        is_sure = clashes[0].kind != "opposite"
+        return Support("unsupported" if is_sure else "partial", clashes[0].detail, _NAME, None, texts[0])
 
     def signals(self, claim: str, question: SupportQuestion) -> Signals:
         key = "signals:" + digest(self.model.name, *Signals._fields, claim, question.title, question.evidence)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from vault_audit.core.figures import Amounts, stated_figures
@@ -35,8 +36,8 @@ def measure(claim: str, title: str, evidence: str, model: LocalModel) -> Signals
     index = index_of(evidence)
     (scores,) = model.entail([(" ".join(_passages(index, claim, 7, 900)), claim)])
 
-    embedder = model.embedder()
-    own, passages = embedder.read(claim), [embedder.read(text) for text in _passages(index, claim, 10, 1400)]
+    with ThreadPoolExecutor(model.threads) as pool:
+        own, *passages = pool.map(model.embedder().read, [claim, *_passages(index, claim, 10, 1400)])
     nearest = np.einsum("ik,jk->ij", own.each, np.concatenate([each.each for each in passages])).max(axis=1)
     words = nearest[
         [at for at, token in enumerate(own.tokens) if token[0] not in "[#" and terms(token)] or [0]
