@@ -78,7 +78,7 @@ class LocalJudge:
         return Support("unchecked", "The local model is unsure.", _NAME, score)
 
     def _refutation(self, claim: str, evidence: str) -> Support | None:
-        """The nearest passage says the same but for a figure, a negation or an opposite, and the model sees that too."""
+        """The nearest passage differs by a figure, a negation or an opposite, and the model sees that too."""
         passages = best_passages(claim, evidence, 3)
         texts = [plain_text(each.text) for each in passages if each.score >= passages[0].score * 0.9]
         clashes = [clash_with_source(claim, text) for text in texts]
