@@ -153,3 +153,18 @@ def test_a_character_class_is_no_undefined_footnote(wiki, audit):
 def test_a_plain_vault_asks_for_no_citations(folder, audit):
     folder.put("note.md", "The dam was built in 1931.\n")
     assert audit(folder, "note")["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("junk", "litres", "verdict"),
+    [
+        (b"\0 A bullet.", 40, "supported"),
+        (b"\0 A bullet.", 41, "unsupported"),
+        (b"\0\1\0\0" * 50, 40, "source-missing"),
+        (b"\0\xff\xfe\x81", 40, "source-missing"),
+    ],
+)
+def test_a_stray_zero_byte_does_not_make_a_source_binary(junk, litres, verdict, wiki, audit):
+    wiki.put("raw/pump.md", b"# Pump\n\nThe pump moves 40 litres a minute.\n\nIt is in the yard.\n" + junk)
+    wiki.page("p", citing(litres))
+    assert [citation["verdict"] for citation in audit(wiki, "p")["citations"]] == [verdict]

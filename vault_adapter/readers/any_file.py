@@ -3,6 +3,7 @@
 import hashlib
 import posixpath
 import re
+from contextlib import suppress
 
 from vault_adapter.errors import UnreadableError
 from vault_adapter.files import decode
@@ -73,4 +74,11 @@ def _decode(path: str, data: bytes) -> str:
                     return data.decode(codec)
                 except (UnicodeError, LookupError):
                     continue
-    return decode(data, path)[0]
+    try:
+        return decode(data, path)[0]
+    except UnreadableError:
+        # Text taken out of a PDF has a zero byte for each glyph that had no letter. A binary file has more.
+        if data.count(0) * 50 <= len(data):
+            with suppress(UnicodeDecodeError):
+                return data.decode("utf-8-sig").replace("\0", " ")
+        raise
