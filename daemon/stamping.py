@@ -7,7 +7,7 @@ from daemon.changes import apply_changes
 from daemon.results import Review
 from daemon.staleness import is_cited_by_line
 from daemon.workspace import Workspace
-from vault_adapter.disk import WriteError
+from vault_adapter.disk import CollisionError, WriteError
 from vault_adapter.git import busy
 from vault_adapter.page import Page
 from vault_adapter.splice import SpliceError
@@ -83,6 +83,8 @@ def stamp_page(
         return unstamped(f"git is in the middle of {what}.")
     try:
         stamped = apply_changes(ws, page, edits, kind="stamp", summary="review stamp")
+    except CollisionError:
+        raise
     except WriteError as error:
         return unstamped(error.cause)
     return dataclasses.replace(review, stamped=True), stamped

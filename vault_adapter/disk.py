@@ -9,6 +9,7 @@ from pathlib import Path
 
 from vault_adapter.errors import CitewatchError
 from vault_adapter.journal import Entry, Journal, common_prefix, sync_folder, write_at, write_synced
+from vault_adapter.lease import alone_with
 
 _REMEDIES = {
     errno.ENOSPC: "Free some disk space, and try again.",
@@ -21,6 +22,10 @@ _REMEDIES = {
 
 class WriteError(CitewatchError):
     """A file was not written."""
+
+
+class CollisionError(WriteError):
+    """A save and a write met in one file, which may now hold some of each. Its owner must be told."""
 
 
 class PageChangedError(WriteError):
@@ -47,40 +52,47 @@ def rewrite(file: Path, entry: Entry, journal: Journal) -> None:
         raise PageChangedError(entry.path) from error
     try:
         journal.begin(entry)
-        # Checked only now: syncing the journal is slow, and the user may have saved meanwhile.
-        if _contents(descriptor) != entry.old or not _is_still(file, descriptor):
-            journal.end(entry)
-            raise PageChangedError(entry.path)
-        try:
-            _overwrite(descriptor, entry.old, entry.new)
-        except BaseException:
-            # Should this fail too, the entry stays for the next start.
-            found = _contents(descriptor)
-            if found == entry.new or entry.is_mix(found):
-                _overwrite(descriptor, found, entry.old)
-            if _contents(descriptor) == entry.old:
-                journal.end(entry)
-            raise
-        if _contents(descriptor) != entry.new or not _is_still(file, descriptor):
-            kept = journal.keep(entry.path, before=entry.old, intended=entry.new)
-            journal.end(entry)
-            raise WriteError(
-                f"Another program saved {entry.path} while it was being written.",
-                f"Look it over. The text from before is in {kept}.",
-            )
-        journal.end(entry)
+        with alone_with(descriptor):
+            _check_and_write(file, descriptor, entry, journal)
     finally:
         os.close(descriptor)
+
+
+def _check_and_write(file: Path, descriptor: int, entry: Entry, journal: Journal) -> None:
+    # Checked only now: syncing the journal is slow, and the user may have saved meanwhile.
+    if _contents(descriptor) != entry.old or not _is_still(file, descriptor):
+        journal.end(entry)
+        raise PageChangedError(entry.path)
+    try:
+        _overwrite(descriptor, entry.old, entry.new)
+    except BaseException:
+        # Should this fail too, the entry stays for the next start.
+        found = _contents(descriptor)
+        if found == entry.new or entry.is_mix(found):
+            _overwrite(descriptor, found, entry.old)
+        if _contents(descriptor) == entry.old:
+            journal.end(entry)
+        raise
+    mixed = _contents(descriptor) != entry.new
+    if mixed or not _is_still(file, descriptor):
+        kept = journal.keep(entry.path, before=entry.old, intended=entry.new)
+        journal.end(entry)
+        raise (CollisionError if mixed else WriteError)(
+            f"Another program saved {entry.path} while it was being written.",
+            f"Look it over. The text from before is in {kept}.",
+        )
+    journal.end(entry)
 
 
 def restore(file: Path, entry: Entry, found: bytes) -> bool:
     """Put `entry.old` back over `found`. Being cut short leaves a mix again, so the entry still serves."""
     descriptor = _open(file, entry.path)
     try:
-        if _contents(descriptor) != found:
-            return False
-        _overwrite(descriptor, found, entry.old)
-        return _contents(descriptor) == entry.old
+        with alone_with(descriptor):
+            if _contents(descriptor) != found:
+                return False
+            _overwrite(descriptor, found, entry.old)
+            return _contents(descriptor) == entry.old
     finally:
         os.close(descriptor)
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vault_adapter.errors import UnreadableError
+from vault_adapter.lease import open_to_read
 
 MB = 1024 * 1024
 PAGE_LIMIT = 5 * MB
@@ -48,8 +49,7 @@ def read_bytes(file: Path, limit: int, name: str | None = None) -> bytes:
     """The bytes of a regular file of at most `limit` bytes. Errors call it `name`."""
     name = name or str(file)
     try:
-        # Opening a pipe would otherwise wait for a writer for ever.
-        descriptor = os.open(file, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+        descriptor = open_to_read(file)
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):

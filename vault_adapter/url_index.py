@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 
 from vault_adapter.errors import UnreadableError
+from vault_adapter.lease import open_to_read
 from vault_adapter.source_line import SOURCE_KEYS, urls_in
 from vault_adapter.urls import canonical
 from vault_adapter.vault import Vault
@@ -52,7 +53,7 @@ class UrlIndex:
 
     def _origins(self, path: str) -> frozenset[str]:
         try:
-            descriptor = os.open(self._vault.file(path), os.O_RDONLY | getattr(os, "O_NONBLOCK", 0))
+            descriptor = open_to_read(self._vault.file(path))
             try:
                 head = os.read(descriptor, _HEAD).decode("utf-8-sig", errors="replace")
             finally:
