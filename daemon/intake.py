@@ -1,5 +1,6 @@
 """Deciding what a change to a file puts in the queue."""
 
+import math
 import time
 from collections.abc import Mapping
 
@@ -11,9 +12,10 @@ from daemon.staleness import dependents, out_of_date
 from daemon.workspace import Workspace
 from vault_adapter.errors import UnreadableError
 from vault_adapter.exclusions import is_named_as_report
-from vault_adapter.stamps import page_digest
+from vault_adapter.stamps import page_digest, read_stamp
 
-_JUST_NOW = 2.0
+_CLOCK_SLACK = 2.0
+"""How far a file's times may be from the clock, in seconds."""
 
 
 def catch_up(ws: Workspace, board: Board) -> None:
@@ -50,8 +52,8 @@ def take_in(ws: Workspace, board: Board, noticer: Noticer, changed: Mapping[str,
 
     if not (pages or others or gone):
         return
-    sweeping = board.get("sweep_wanted") or now - (board.get("last_sweep") or 0) < _JUST_NOW
-    pages = [path for path in pages if not _needs_nothing(ws, path, bool(sweeping))]
+    swept_until = math.inf if board.get("sweep_wanted") else (board.get("last_sweep") or 0) + _CLOCK_SLACK
+    pages = [path for path in pages if not _needs_nothing(ws, path, swept_until)]
     if flood := noticer.flood([*pages, *gone], time.monotonic()):
         board.jobs.drop(flood)
         board.call_for_sweep()
@@ -72,13 +74,24 @@ def _queue_changed(ws: Workspace, board: Board, paths: list[str]) -> None:
         board.jobs.add([path], Origin.SWEEP if _only_restamped(ws, path) else Origin.EDIT, now, now)
 
 
-def _needs_nothing(ws: Workspace, path: str, sweeping: bool) -> bool:
+def _needs_nothing(ws: Workspace, path: str, swept_until: float) -> bool:
     """Whether the page was only touched, or was written by citewatch, which audits what it writes."""
     basis = ws.store.basis(path)
     if basis is None or not pipeline.is_fresh(ws, path, basis):
         return False
-    # A sweep may have read a save before the debounce ran out, and a sweep writes no report.
-    return not (sweeping and basis.signature == ws.vault.files.signature(path))
+    return basis.signature != ws.vault.files.signature(path) or not _is_swept_save(ws, path, swept_until)
+
+
+def _is_swept_save(ws: Workspace, path: str, swept_until: float) -> bool:
+    """A sweep may read a save long before its event is taken in, and a sweep writes no report."""
+    try:
+        if (ws.vault.root / path).stat().st_ctime > swept_until:
+            return False
+        page, key = ws.vault.read_page(path), ws.vault.stamp_key
+    except (OSError, UnreadableError):
+        return True
+    stamp = read_stamp(page, key)
+    return stamp is None or stamp.digest != page_digest(page, key)
 
 
 def _only_restamped(ws: Workspace, path: str) -> bool:
