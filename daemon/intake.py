@@ -9,10 +9,11 @@ from daemon.board import Board
 from daemon.jobs import Origin
 from daemon.noticing import FLOOD, Noticer
 from daemon.staleness import dependents, out_of_date
+from daemon.stamping import stamp_stands
 from daemon.workspace import Workspace
 from vault_adapter.errors import UnreadableError
 from vault_adapter.exclusions import is_named_as_report
-from vault_adapter.stamps import page_digest, read_stamp
+from vault_adapter.stamps import page_digest
 
 _CLOCK_SLACK = 2.0
 """How far a file's times may be from the clock, in seconds."""
@@ -87,11 +88,10 @@ def _is_swept_save(ws: Workspace, path: str, swept_until: float) -> bool:
     try:
         if (ws.vault.root / path).stat().st_ctime > swept_until:
             return False
-        page, key = ws.vault.read_page(path), ws.vault.stamp_key
+        page = ws.vault.read_page(path)
     except (OSError, UnreadableError):
         return True
-    stamp = read_stamp(page, key)
-    return stamp is None or stamp.digest != page_digest(page, key)
+    return not stamp_stands(ws, page, local=True)
 
 
 def _only_restamped(ws: Workspace, path: str) -> bool:

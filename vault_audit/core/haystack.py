@@ -63,6 +63,9 @@ class Haystack:
         needle, offsets = "".join(keys), self._offsets
         cuts = dict(zip([0, *accumulate(map(len, keys))], wanted, strict=False))
         at = self._flat.find(needle) if needle else -1
+        if at < 0:
+            return
+        symbols, brackets = _symbols(text[wanted[0].start : wanted[-1].end]), _brackets(text)
         left = _MOST_PLACES
         while at >= 0 and left:
             first, stop = bisect_left(offsets, at), bisect_left(offsets, at + len(needle))
@@ -73,8 +76,8 @@ class Haystack:
                 if (
                     self._is_whole(first, stop, loose)
                     and self._agrees(cuts, found, text, loose)
-                    and not _swaps_symbols(text[wanted[0].start : wanted[-1].end], self.text[slice(*span)])
-                    and _brackets(text) <= _brackets(self.text[max(span[0] - 40, 0) : span[1] + 40])
+                    and not _swaps_symbols(symbols, self.text[slice(*span)])
+                    and brackets <= _brackets(self.text[max(span[0] - 40, 0) : span[1] + 40])
                 ):
                     yield span
             at = self._flat.find(needle, at + 1)
@@ -166,9 +169,13 @@ def rarest_words(quote: str) -> list[str]:
     return sorted(dict.fromkeys(words), key=len, reverse=True)[:8]
 
 
-def _swaps_symbols(quoted: str, original: str) -> bool:
-    mine, theirs = ([_SYMBOLS[each] for each in text if each in _SYMBOLS] for text in (quoted, original))
-    return len(mine) == len(theirs) and mine != theirs
+def _symbols(text: str) -> list[str]:
+    return [_SYMBOLS[each] for each in text if each in _SYMBOLS]
+
+
+def _swaps_symbols(quoted: list[str], original: str) -> bool:
+    theirs = _symbols(original)
+    return len(quoted) == len(theirs) and quoted != theirs
 
 
 def _brackets(text: str) -> set[tuple[str, ...]]:

@@ -22,15 +22,15 @@ _SHARE_OF_FRACTION = (
     ),
 )
 _MOVE = r"(?:increase|rise|gain|growth|jump|decrease|drop|fall|decline|reduction|cut)"
+_FROM_TO = rf"from [$€£]?(?P<old>{NUMBER})(?P<unit> [a-z]+)?(?: in \d{{4}})? to [$€£]?(?P<new>{NUMBER})"
 _CHANGE = re.compile(
-    rf"\bfrom [$€£]?(?P<old>{NUMBER})(?P<unit> [a-z]+)?(?: in \d{{4}})? to [$€£]?(?P<new>{NUMBER})"
+    rf"\b{_FROM_TO}"
     r"(?P<later> [a-z]+)?"
     rf"(?: in \d{{4}})?(?:,| [—–]| \() ?(?:an? {_MOVE} of |up |down |an? (?=\S+ {_MOVE})){_SHARE}"
 )
 _CHANGE_FIRST = re.compile(
     rf"\b(?:rose|grew|increased|jumped|climbed|fell|dropped|declined|decreased) (?:by )?{_SHARE},? \(?"
-    rf"from [$€£]?(?P<old>{NUMBER})(?P<unit> [a-z]+)?(?: in \d{{4}})? to [$€£]?(?P<new>{NUMBER})"
-    r"(?![\d.,]*[%a-zA-Z])(?P<later> (?!in\b)[a-z]+)?"
+    rf"{_FROM_TO}(?![\d.,]*[%a-zA-Z])(?P<later> (?!in\b)[a-z]+)?"
 )
 _SUM = re.compile(
     rf"(?<![-+×*/^−] )(?<![-+×*/^−(])(?P<parts>[$€£]?{NUMBER}(?: ?\+ ?[$€£]?{NUMBER})+) ?= ?[$€£]?"
