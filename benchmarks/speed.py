@@ -118,6 +118,13 @@ def lay_out_for_peer(vault: Path, project: Path) -> Path:
     return project
 
 
+def require_whole_run(command: list[str], cwd: Path) -> None:
+    """The peer exits with 1 both for findings and for a crash, and a crash is quick."""
+    errors = subprocess.run(command, cwd=cwd, capture_output=True, text=True).stderr
+    if "Error:" in errors:
+        sys.exit(f"{errors.strip()}\nThe peer did not finish. It needs Node 24 and a high `ulimit -n`.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -132,6 +139,7 @@ def main() -> None:
         vault = shutil.copytree(arguments.vault, Path(scratch).resolve() / "vault")
         (vault / ".obsidian").mkdir(exist_ok=True)
         peer = [arguments.peer or "true", "lint"], lay_out_for_peer(vault, Path(scratch, "peer"))
+        require_whole_run(*peer)
         sweep = [CITEWATCH, "sweep", "--judge", "none"]
         # By turns, so that a machine whose speed drifts treats both alike.
         turns = [
