@@ -51,11 +51,14 @@ class SupportQuestion:
     """The claim is a row of a table."""
     is_condition: bool = False
     """The claim is a listed case, as under "Use it when:". The page does not say that it holds."""
+    page: str = ""
+    """The page's path. A large model is asked about a page's claims together."""
 
 
 @dataclass(frozen=True, slots=True)
 class Support:
-    verdict: Literal["supported", "partial", "unsupported", "unchecked"]
+    verdict: Literal["supported", "partial", "unsupported", "commentary", "unchecked"]
+    """`commentary` is harmless framing, advice or common knowledge: no warning, and no pass."""
     note: str
     judge: str
     """Who answered: `local`, or a model's name."""
@@ -78,6 +81,8 @@ class Support:
     """The source says otherwise, as against not saying this."""
     unsupported_words: tuple[str, ...] = ()
     """The stretches of the claim that have no support, word for word."""
+    corrected: str = ""
+    """The claim as its source would have it, as plain text. Code has yet to prove it."""
 
 
 @dataclass(frozen=True, slots=True)
