@@ -9,8 +9,9 @@ import argparse
 import statistics
 import time
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from vault_adapter.vault.vault import Vault
 from vault_audit.gates.metadata import summary_of

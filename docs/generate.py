@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from citewatch.cli.main import group
-from vault_adapter.files.toml_config import describe, keys_of
+from vault_adapter.files.toml_config import Section, keys_of
 from vault_adapter.vault.conventions import Conventions
 from vault_audit.catalog import codes_by_audit
 from vault_audit.coherence.messages import published_schemas
@@ -32,11 +32,11 @@ def commands() -> str:
     return f"{NOTICE}# Commands\n\n" + "\n".join(helps)
 
 
-def table_of(kind: type) -> str:
+def table_of(kind: type[Section]) -> str:
     rows = [
-        f"| `{key}` | {'unset' if field.default is None else f'`{json.dumps(field.default)}`'} "
-        f"| {describe(field.type)} | {field.metadata['doc']} |\n"
-        for key, field in keys_of(kind)
+        f"| `{key.name}` | {'unset' if key.default is None else f'`{json.dumps(key.default)}`'} "
+        f"| {key.values} | {key.doc} |\n"
+        for key in keys_of(kind)
     ]
     return "| Key | Default | Values | What it does |\n|---|---|---|---|\n" + "".join(rows)
 

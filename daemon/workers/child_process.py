@@ -1,7 +1,6 @@
 """Start a worker process, relay its messages, and end it."""
 
 import contextlib
-import dataclasses
 import json
 import subprocess
 import sys
@@ -9,6 +8,8 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
+
+import msgspec
 
 from daemon.control.logs import log
 from daemon.queue.messages import Message
@@ -39,7 +40,7 @@ class Child:
             bufsize=0,
         )
         self._woken, self._ending = threading.Event(), False
-        first_line = json.dumps(dataclasses.asdict(settings)).encode()
+        first_line = msgspec.json.encode(settings)
         threading.Thread(target=self._send, args=(first_line,), daemon=True).start()
         threading.Thread(target=self._listen, args=(on_message,), daemon=True).start()
 

@@ -83,8 +83,8 @@ def lines(scratch):
             found += [
                 f"{name} {parameter.opts[0]}={choice}" for choice in getattr(parameter.type, "choices", ())
             ]
-    found += [f"setting {key}" for key, _ in keys_of(Settings)] + [
-        f"convention {key}" for key, _ in keys_of(Conventions)
+    found += [f"setting {key.name}" for key in keys_of(Settings)] + [
+        f"convention {key.name}" for key in keys_of(Conventions)
     ]
     found += [f"code {code.name} {code.severity}" for code in all_codes().values()]
     found += [f"stamp {key}" for key in (*STAMP_FIELDS, *MARK_KEYS)]

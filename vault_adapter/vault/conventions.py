@@ -1,10 +1,10 @@
 """Read what a vault says about itself, in .citewatch.toml and SCHEMA.md."""
 
 import re
-from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import Annotated
 
-from vault_adapter.files.toml_config import setting
+from vault_adapter.files.toml_config import Section, doc
 
 CONVENTIONS_FILE = ".citewatch.toml"
 
@@ -12,24 +12,24 @@ _STYLE_LINE = re.compile(r"^[ \t>*+-]*link_style[* \t]*:[* \t`\"']*([\w-]+)", re
 _CITATIONS = re.compile(r"(#{1,4})[ \t]+citations?\b", re.I)
 
 
-@dataclass(frozen=True)
-class Conventions:
+class Conventions(Section, frozen=True):
     """.citewatch.toml. A vault is untrusted, so nothing here may run, fetch, spend or reach outside it."""
 
-    pages: str = setting("", "The folder that holds the wiki's pages, where it is not a usual one.")
-    sources: tuple[str, ...] = setting((), "Further folders that hold sources, not pages.")
-    reports: str = setting("", "The folder for reports, in place of the pages folder or `audits`.")
-    exclude: tuple[str, ...] = setting((), "Folders, files or patterns that are not audited.")
-    disable: tuple[str, ...] = setting((), "Finding codes that are turned off.")
-    stamp_key: str = setting(
-        "review", "The frontmatter key of the stamp, for vaults that use `review` already."
-    )
-    require_citations: bool | None = setting(
-        None, "Whether to look for uncited claims. By default, only in a vault with a citation convention."
-    )
-    bibliography: tuple[str, ...] = setting(
-        (), "BibTeX or CSL files in the vault. By default, all that are found there."
-    )
+    pages: Annotated[str, doc("The folder that holds the wiki's pages, where it is not a usual one.")] = ""
+    sources: Annotated[tuple[str, ...], doc("Further folders that hold sources, not pages.")] = ()
+    reports: Annotated[str, doc("The folder for reports, in place of the pages folder or `audits`.")] = ""
+    exclude: Annotated[tuple[str, ...], doc("Folders, files or patterns that are not audited.")] = ()
+    disable: Annotated[tuple[str, ...], doc("Finding codes that are turned off.")] = ()
+    stamp_key: Annotated[
+        str, doc("The frontmatter key of the stamp, for vaults that use `review` already.")
+    ] = "review"
+    require_citations: Annotated[
+        bool | None,
+        doc("Whether to look for uncited claims. By default, only in a vault with a citation convention."),
+    ] = None
+    bibliography: Annotated[
+        tuple[str, ...], doc("BibTeX or CSL files in the vault. By default, all that are found there.")
+    ] = ()
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z][\w-]*", self.stamp_key):

@@ -1,12 +1,12 @@
 """The [coherence] section of the settings."""
 
-from dataclasses import dataclass
+from typing import Annotated
 
-from vault_adapter.files.toml_config import setting
+from vault_adapter.files.toml_config import Count, Section, doc
 
 
-@dataclass(frozen=True)
-class CoherenceSettings:
-    max_candidates: int = setting(
-        1000, "The most pairs of statements that one audit puts to the judge. Any beyond that block PASS."
-    )
+class CoherenceSettings(Section, frozen=True):
+    max_candidates: Annotated[
+        Count,
+        doc("The most pairs of statements that one audit puts to the judge. Any beyond that block PASS."),
+    ] = 1000

@@ -1,66 +1,77 @@
 """The [gates], [confidence], [search] and [mcp] settings."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
-from vault_adapter.files.toml_config import setting
+from msgspec import Meta
+
+from vault_adapter.files.toml_config import Count, Number, PositiveCount, Section, doc
 
 Profile = Literal["default", "strict"]
+Days = Annotated[int, Meta(ge=0, le=36500)]
 
 
-@dataclass(frozen=True)
-class GateSettings:
-    profile: Profile = setting(
-        "default",
-        "In `default`, the summary's length, depth and retrieval are advice. In `strict` they fail.",
+class GateSettings(Section, frozen=True):
+    profile: Annotated[
+        Profile,
+        doc("In `default`, the summary's length, depth and retrieval are advice. In `strict` they fail."),
+    ] = "default"
+    code_root: Annotated[
+        str, doc("A folder in which the names in code spans must exist. A relative path starts at the vault.")
+    ] = ""
+    required_fields: Annotated[
+        tuple[str, ...], doc("Frontmatter keys to ask for, beside those in SCHEMA.md.")
+    ] = ()
+    summary_min: Annotated[Count, doc("The fewest characters in a summary.")] = 120
+    summary_max: Annotated[Count, doc("The most characters in a summary.")] = 155
+    article_words: Annotated[Count, doc("The fewest words in an article.")] = 1200
+    hub_words: Annotated[Count, doc("The fewest words in a hub.")] = 500
+    diagrams: Annotated[Count, doc("The fewest diagrams on a page.")] = 1
+    tables: Annotated[Count, doc("The fewest tables on a page.")] = 1
+    generic_headings: Annotated[tuple[str, ...], doc("Headings that say too little.")] = (
+        "Overview",
+        "Introduction",
+        "Background",
+        "Basics",
+        "Details",
+        "General",
+        "Miscellaneous",
+        "Other",
     )
-    code_root: str = setting(
-        "", "A folder in which the names in code spans must exist. A relative path starts at the vault."
-    )
-    required_fields: tuple[str, ...] = setting((), "Frontmatter keys to ask for, beside those in SCHEMA.md.")
-    summary_min: int = setting(120, "The fewest characters in a summary.")
-    summary_max: int = setting(155, "The most characters in a summary.")
-    article_words: int = setting(1200, "The fewest words in an article.")
-    hub_words: int = setting(500, "The fewest words in a hub.")
-    diagrams: int = setting(1, "The fewest diagrams on a page.")
-    tables: int = setting(1, "The fewest tables on a page.")
-    generic_headings: tuple[str, ...] = setting(
-        ("Overview", "Introduction", "Background", "Basics", "Details", "General", "Miscellaneous", "Other"),
-        "Headings that say too little.",
-    )
-    query_key: str = setting("target_query", "The frontmatter key that holds a page's target query.")
-    top_rank: int = setting(3, "The lowest place at which a search for its target query may show a page.")
-    max_marks: int = setting(10, "The most pages that one call may mark verified.")
-    system_pages: tuple[str, ...] = setting((), "More pages that are never marked: slugs, paths or patterns.")
+    query_key: Annotated[str, doc("The frontmatter key that holds a page's target query.")] = "target_query"
+    top_rank: Annotated[
+        PositiveCount, doc("The lowest place at which a search for its target query may show a page.")
+    ] = 3
+    max_marks: Annotated[PositiveCount, doc("The most pages that one call may mark verified.")] = 10
+    system_pages: Annotated[
+        tuple[str, ...], doc("More pages that are never marked: slugs, paths or patterns.")
+    ] = ()
 
     def __post_init__(self) -> None:
         if self.summary_min > self.summary_max:
             raise ValueError("`gates.summary_min` is above `gates.summary_max`.")
-        for name in ("top_rank", "max_marks"):
-            if getattr(self, name) < 1:
-                raise ValueError(f"`gates.{name}` must be 1 or more.")
 
 
-@dataclass(frozen=True)
-class ConfidenceSettings:
-    stale_days: int = setting(90, "A mark older than this many days is stale.")
-    trusted_authors: tuple[str, ...] = setting((), "Verifiers whose mark makes a page authoritative.")
-    warn_days: int = setting(14, "A sweep lists the marks that expire within this many days.")
-
-    def __post_init__(self) -> None:
-        for name in ("stale_days", "warn_days"):
-            if getattr(self, name) > 36500:
-                raise ValueError(f"`confidence.{name}` must be 36500 (a century) or less.")
+class ConfidenceSettings(Section, frozen=True):
+    stale_days: Annotated[Days, doc("A mark older than this many days is stale.")] = 90
+    trusted_authors: Annotated[tuple[str, ...], doc("Verifiers whose mark makes a page authoritative.")] = ()
+    warn_days: Annotated[Days, doc("A sweep lists the marks that expire within this many days.")] = 14
 
 
-@dataclass(frozen=True)
-class SearchSettings:
-    embeddings: bool = setting(True, "Rank by meaning too, with a small model that is downloaded once.")
-    strong_cosine: float = setting(0.55, "For strong coverage, the best section's least cosine.")
-    partial_cosine: float = setting(0.40, "The least cosine at which a section bears on the query.")
-    strong_terms: float = setting(0.6, "Without vectors: as `strong_cosine`, in the share of query words.")
-    partial_terms: float = setting(0.3, "Without vectors: as `partial_cosine`, in the share of query words.")
-    strong_sections: int = setting(3, "For strong coverage, the fewest sections that bear on the query.")
+class SearchSettings(Section, frozen=True):
+    embeddings: Annotated[bool, doc("Rank by meaning too, with a small model that is downloaded once.")] = (
+        True
+    )
+    strong_cosine: Annotated[Number, doc("For strong coverage, the best section's least cosine.")] = 0.55
+    partial_cosine: Annotated[Number, doc("The least cosine at which a section bears on the query.")] = 0.40
+    strong_terms: Annotated[
+        Number, doc("Without vectors: as `strong_cosine`, in the share of query words.")
+    ] = 0.6
+    partial_terms: Annotated[
+        Number, doc("Without vectors: as `partial_cosine`, in the share of query words.")
+    ] = 0.3
+    strong_sections: Annotated[
+        Count, doc("For strong coverage, the fewest sections that bear on the query.")
+    ] = 3
 
     def __post_init__(self) -> None:
         for measure in ("cosine", "terms"):
@@ -70,8 +81,7 @@ class SearchSettings:
                 )
 
 
-@dataclass(frozen=True)
-class McpSettings:
-    allow_trusted_verifier: bool = setting(
-        False, "Let an MCP client mark pages under a name in `confidence.trusted_authors`."
-    )
+class McpSettings(Section, frozen=True):
+    allow_trusted_verifier: Annotated[
+        bool, doc("Let an MCP client mark pages under a name in `confidence.trusted_authors`.")
+    ] = False

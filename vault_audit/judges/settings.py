@@ -1,38 +1,44 @@
 """The [claude], [budget] and [review] settings."""
 
 import re
-from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
-from vault_adapter.files.toml_config import setting
+from msgspec import Meta
+
+from vault_adapter.files.toml_config import Count, Number, PositiveCount, PositiveNumber, Section, doc
 
 ReviewerName = Literal["auto", "codex", "gemini", "claude", "local", "command"]
 
 
-@dataclass(frozen=True)
-class ClaudeSettings:
-    model: str = setting("claude-sonnet-5-6", "The model that judges.")
-    base_url: str = setting(
-        "",
-        "Another server with the same API, such as Ollama. Empty means ANTHROPIC_BASE_URL, or Anthropic."
-        " Its key, if it needs one, is CITEWATCH_SERVER_KEY.",
-    )
-    workspace_id: str = setting("", "The Anthropic workspace to use, for a key that needs one named.")
-    send: Literal["all", "doubtful"] = setting(
-        "all", "Which claims Claude gets. `doubtful` means those that the local model doubts or flags."
-    )
-    effort: Literal["low", "medium", "high", "xhigh", "max"] = setting(
-        "medium", "How long Claude thinks. More costs more."
-    )
-    parallel: int = setting(4, "The most calls in flight at once.")
-    timeout: float = setting(300, "How long to wait for a silent server.")
-    context_tokens: int | None = setting(
-        None, "The model's context window. Unset means 200,000 for Claude and 4,096 for any other model."
-    )
-    input_price: float | None = setting(None, "USD per million input tokens, in place of the built-in price.")
-    output_price: float | None = setting(
-        None, "USD per million output tokens, in place of the built-in price."
-    )
+class ClaudeSettings(Section, frozen=True):
+    model: Annotated[str, doc("The model that judges.")] = "claude-sonnet-5-6"
+    base_url: Annotated[
+        str,
+        doc(
+            "Another server with the same API, such as Ollama. Empty means ANTHROPIC_BASE_URL, or Anthropic."
+            " Its key, if it needs one, is CITEWATCH_SERVER_KEY."
+        ),
+    ] = ""
+    workspace_id: Annotated[str, doc("The Anthropic workspace to use, for a key that needs one named.")] = ""
+    send: Annotated[
+        Literal["all", "doubtful"],
+        doc("Which claims Claude gets. `doubtful` means those that the local model doubts or flags."),
+    ] = "all"
+    effort: Annotated[
+        Literal["low", "medium", "high", "xhigh", "max"], doc("How long Claude thinks. More costs more.")
+    ] = "medium"
+    parallel: Annotated[PositiveCount, doc("The most calls in flight at once.")] = 4
+    timeout: Annotated[PositiveNumber, doc("How long to wait for a silent server.")] = 300
+    context_tokens: Annotated[
+        Annotated[int, Meta(ge=2048)] | None,
+        doc("The model's context window. Unset means 200,000 for Claude and 4,096 for any other model."),
+    ] = None
+    input_price: Annotated[
+        Number | None, doc("USD per million input tokens, in place of the built-in price.")
+    ] = None
+    output_price: Annotated[
+        Number | None, doc("USD per million output tokens, in place of the built-in price.")
+    ] = None
 
     def __post_init__(self) -> None:
         if not self.model.strip():
@@ -41,37 +47,34 @@ class ClaudeSettings:
             raise ValueError("`claude.base_url` must be a URL that starts with http:// or https://.")
         if not re.fullmatch(r"[\w-]*", self.workspace_id, re.ASCII):
             raise ValueError("`claude.workspace_id` must be an id such as wrkspc_01Abc.")
-        if self.parallel < 1 or not self.timeout:
-            raise ValueError("`claude.parallel` and `claude.timeout` must be above 0.")
-        if self.context_tokens is not None and self.context_tokens < 2048:
-            raise ValueError("`claude.context_tokens` must be at least 2048.")
 
 
-@dataclass(frozen=True)
-class BudgetSettings:
-    daily_usd: float = setting(1.0, "The most to spend on Claude in a day, over all of your vaults.")
-    daily_program_calls: int = setting(50, "The most runs of reviewer programs in a day.")
+class BudgetSettings(Section, frozen=True):
+    daily_usd: Annotated[Number, doc("The most to spend on Claude in a day, over all of your vaults.")] = 1.0
+    daily_program_calls: Annotated[Count, doc("The most runs of reviewer programs in a day.")] = 50
 
 
-@dataclass(frozen=True)
-class ReviewSettings:
-    reviewer: ReviewerName = setting(
-        "auto", "Who gives the second opinion. With `auto`, the daemon runs no program."
-    )
-    command: tuple[str, ...] = setting(
-        (), "Your own reviewer. It reads the request on stdin and prints a JSON array of findings."
-    )
-    pass_env: tuple[str, ...] = setting((), "Further environment variables that a reviewer program may see.")
-    claude_model: str = setting(
-        "", "The model of the `claude` reviewer. Empty means Sonnet, or `claude.model` on another server."
-    )
-    timeout: float = setting(300, "How long a reviewer program may run.")
-    stamp: Literal["nested", "flat", "off"] = setting(
-        "nested", "The stamp's form. Obsidian's Properties view can show only `flat` keys."
-    )
+class ReviewSettings(Section, frozen=True):
+    reviewer: Annotated[
+        ReviewerName, doc("Who gives the second opinion. With `auto`, the daemon runs no program.")
+    ] = "auto"
+    command: Annotated[
+        tuple[str, ...],
+        doc("Your own reviewer. It reads the request on stdin and prints a JSON array of findings."),
+    ] = ()
+    pass_env: Annotated[
+        tuple[str, ...], doc("Further environment variables that a reviewer program may see.")
+    ] = ()
+    claude_model: Annotated[
+        str,
+        doc("The model of the `claude` reviewer. Empty means Sonnet, or `claude.model` on another server."),
+    ] = ""
+    timeout: Annotated[PositiveNumber, doc("How long a reviewer program may run.")] = 300
+    stamp: Annotated[
+        Literal["nested", "flat", "off"],
+        doc("The stamp's form. Obsidian's Properties view can show only `flat` keys."),
+    ] = "nested"
 
     def __post_init__(self) -> None:
         if self.reviewer == "command" and not self.command:
             raise ValueError('`review.reviewer` is "command", but `review.command` is empty.')
-        if not self.timeout:
-            raise ValueError("`review.timeout` must be above 0.")

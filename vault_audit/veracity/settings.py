@@ -1,13 +1,14 @@
 """The [veracity] settings."""
 
-from dataclasses import dataclass
+from typing import Annotated
 
-from vault_adapter.files.toml_config import setting
+from vault_adapter.files.toml_config import Number, Section, doc
 
 
-@dataclass(frozen=True)
-class VeracitySettings:
-    pages: tuple[str, ...] = setting((), "Pages (slugs, paths or patterns) that sweeps put to the panel.")
-    every_days: float = setting(90.0, "Days between scheduled panels on one page.")
-    budget: float = setting(0.0, "USD that one scheduled panel may spend. At 0 Claude is not asked.")
-    web: bool = setting(False, "Let a scheduled panel use the web.")
+class VeracitySettings(Section, frozen=True):
+    pages: Annotated[
+        tuple[str, ...], doc("Pages (slugs, paths or patterns) that sweeps put to the panel.")
+    ] = ()
+    every_days: Annotated[Number, doc("Days between scheduled panels on one page.")] = 90.0
+    budget: Annotated[Number, doc("USD that one scheduled panel may spend. At 0 Claude is not asked.")] = 0.0
+    web: Annotated[bool, doc("Let a scheduled panel use the web.")] = False

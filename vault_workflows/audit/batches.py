@@ -4,13 +4,13 @@ The intent to send is recorded before the request goes, because the API cannot t
 After a crash or a lost reply, the batch is looked for on the server before its questions are sent again.
 """
 
-import dataclasses
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
 from filelock import FileLock
 
 from vault_adapter.errors import CitewatchError
@@ -184,7 +184,7 @@ def _collect(ws: Workspace, run: BatchRun) -> bool:
         try:
             remote = batch.remote or _find(ws, api, batch)
             if remote and api.has_ended(remote):
-                settings = dataclasses.replace(ws.settings.claude, model=batch.model)
+                settings = msgspec.structs.replace(ws.settings.claude, model=batch.model)
                 calls = list(map(SentCall._make, batch.calls))
                 batches.close(
                     batch.name, api.collect(remote, batch.name, calls, Endpoint(settings), ws.store.cache)

@@ -1,11 +1,12 @@
 """The reviewers that can give a second opinion: the programs, Claude and the local model."""
 
-import dataclasses
 import json
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+import msgspec
 
 from vault_adapter.markdown.page import Page
 from vault_audit.citations.review import second_opinion
@@ -54,7 +55,7 @@ def reviewers_for(ws: Workspace, name: str) -> list[Reviewer]:
 def claude_reviewer(ws: Workspace) -> Endpoint:
     own = Endpoint(ws.settings.claude)
     model = ws.settings.review.claude_model or (SONNET if own.is_claude else own.model)
-    return Endpoint(dataclasses.replace(ws.settings.claude, model=model))
+    return Endpoint(msgspec.structs.replace(ws.settings.claude, model=model))
 
 
 def _local(ws: Workspace, page: Page, linked: list[Page], findings: Sequence[Finding]) -> Opinion:

@@ -1,9 +1,8 @@
 """The user's settings, in config.toml."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from vault_adapter.files.toml_config import load_toml, setting
+from vault_adapter.files.toml_config import Section, doc, load_toml
 from vault_audit.coherence.settings import CoherenceSettings
 from vault_audit.core.web.settings import WebSettings
 from vault_audit.facts.settings import FactsSettings
@@ -22,32 +21,37 @@ else:
     JudgeName = Literal[tuple(JUDGES)]
 
 
-@dataclass(frozen=True)
-class Settings:
-    judge: JudgeName = setting(LOCAL.name, "Who judges meaning. Only `claude` sends text off the machine.")
-    quotes: Literal["tolerant", "literal"] = setting(
-        "tolerant", "`literal` asks for an exact match, with only whitespace folded."
-    )
-    source_roots: tuple[str, ...] = setting((), "Folders outside the vault that a citation may read.")
-    bibliography: tuple[str, ...] = setting((), "BibTeX or CSL files, anywhere, in which keys are looked up.")
-    exclude: tuple[str, ...] = setting((), "Patterns of files that are not pages, in every vault.")
-    log: Literal["auto", "always", "never"] = setting(
-        "auto", "When a wiki's log.md gets entries. `auto` means only where the wiki is not in git."
-    )
-    watch: WatchSettings = field(default_factory=WatchSettings)
-    sweep: SweepSettings = field(default_factory=SweepSettings)
-    local: LocalSettings = field(default_factory=LocalSettings)
-    claude: ClaudeSettings = field(default_factory=ClaudeSettings)
-    budget: BudgetSettings = field(default_factory=BudgetSettings)
-    review: ReviewSettings = field(default_factory=ReviewSettings)
-    gates: GateSettings = field(default_factory=GateSettings)
-    confidence: ConfidenceSettings = field(default_factory=ConfidenceSettings)
-    search: SearchSettings = field(default_factory=SearchSettings)
-    mcp: McpSettings = field(default_factory=McpSettings)
-    coherence: CoherenceSettings = field(default_factory=CoherenceSettings)
-    facts: FactsSettings = field(default_factory=FactsSettings)
-    veracity: VeracitySettings = field(default_factory=VeracitySettings)
-    web: WebSettings = field(default_factory=WebSettings)
+class Settings(Section, frozen=True):
+    judge: Annotated[
+        JudgeName,
+        doc("Who judges meaning. Only `claude` sends text off the machine."),
+    ] = LOCAL.name
+    quotes: Annotated[
+        Literal["tolerant", "literal"], doc("`literal` asks for an exact match, with only whitespace folded.")
+    ] = "tolerant"
+    source_roots: Annotated[tuple[str, ...], doc("Folders outside the vault that a citation may read.")] = ()
+    bibliography: Annotated[
+        tuple[str, ...], doc("BibTeX or CSL files, anywhere, in which keys are looked up.")
+    ] = ()
+    exclude: Annotated[tuple[str, ...], doc("Patterns of files that are not pages, in every vault.")] = ()
+    log: Annotated[
+        Literal["auto", "always", "never"],
+        doc("When a wiki's log.md gets entries. `auto` means only where the wiki is not in git."),
+    ] = "auto"
+    watch: WatchSettings = WatchSettings()
+    sweep: SweepSettings = SweepSettings()
+    local: LocalSettings = LocalSettings()
+    claude: ClaudeSettings = ClaudeSettings()
+    budget: BudgetSettings = BudgetSettings()
+    review: ReviewSettings = ReviewSettings()
+    gates: GateSettings = GateSettings()
+    confidence: ConfidenceSettings = ConfidenceSettings()
+    search: SearchSettings = SearchSettings()
+    mcp: McpSettings = McpSettings()
+    coherence: CoherenceSettings = CoherenceSettings()
+    facts: FactsSettings = FactsSettings()
+    veracity: VeracitySettings = VeracitySettings()
+    web: WebSettings = WebSettings()
 
     @property
     def chosen_judge(self) -> Judge:

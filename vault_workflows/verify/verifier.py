@@ -2,9 +2,11 @@
 
 import getpass
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC
 from typing import Any
+
+from msgspec.structs import replace
 
 from vault_adapter.errors import CitewatchError, UnreadableError
 from vault_adapter.files.git import ask_git, busy, in_git

@@ -1,9 +1,10 @@
 """The judges that the settings allow. Nothing is loaded, opened or called until it is needed."""
 
-import dataclasses
 import threading
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import msgspec
 
 from vault_audit.core.protocols import Cache
 from vault_workflows.settings.schema import Settings
@@ -146,7 +147,7 @@ class Judges:
 
         settings = self.settings.claude
         if model != settings.model:
-            settings = dataclasses.replace(settings, model=model, input_price=None, output_price=None)
+            settings = msgspec.structs.replace(settings, model=model, input_price=None, output_price=None)
         return Asker(self.connection, budget, self.cache, Endpoint(settings))
 
     def _local_model(self) -> "LocalModel":

@@ -1,6 +1,5 @@
 """Open a vault with its settings, store, writer and judges."""
 
-import dataclasses
 import hashlib
 import threading
 from collections.abc import Callable, Iterator
@@ -9,6 +8,8 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import msgspec
 
 from vault_adapter.sources.cache import Sources
 from vault_adapter.tracking.tracked_vault import TrackedVault
@@ -144,7 +145,7 @@ def open_workspace(
 ) -> Workspace:
     """Open a vault. `judge` overrides the settings, which are the user's own unless given."""
     settings = settings or load_settings()
-    return Workspace(root, dataclasses.replace(settings, judge=judge) if judge else settings, write, now)
+    return Workspace(root, msgspec.structs.replace(settings, judge=judge) if judge else settings, write, now)
 
 
 def _hash(*values: object) -> str:

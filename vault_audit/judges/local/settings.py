@@ -1,11 +1,11 @@
 """The [local] settings."""
 
 import zlib
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Annotated
 
-from vault_adapter.files.toml_config import setting
+from vault_adapter.files.toml_config import Number, Section, doc
 
 PROFILES = Path(__file__).with_name("profiles")
 DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -13,17 +13,21 @@ _METHOD = 2
 """Raise this when a change to the code would change the judge's answers."""
 
 
-@dataclass(frozen=True)
-class LocalSettings:
-    model: str = setting(
-        DEFAULT_MODEL,
-        "A DeBERTa-v3 NLI model: its name on the Hugging Face hub, `name@commit`, or an absolute folder.",
+class LocalSettings(Section, frozen=True):
+    model: Annotated[
+        str,
+        doc(
+            "A DeBERTa-v3 NLI model: its name on the Hugging Face hub, `name@commit`, or an absolute folder."
+        ),
+    ] = DEFAULT_MODEL
+    thorough: Annotated[
+        bool,
+        doc("Whether a large model (879 MB, four times slower) decides what the usual one leaves unsure."),
+    ] = False
+    download: Annotated[bool, doc("Whether a model that is not on this machine may be downloaded.")] = True
+    release_after: Annotated[Number, doc("Idle seconds after which the daemon frees the model's memory.")] = (
+        120
     )
-    thorough: bool = setting(
-        False, "Whether a large model (879 MB, four times slower) decides what the usual one leaves unsure."
-    )
-    download: bool = setting(True, "Whether a model that is not on this machine may be downloaded.")
-    release_after: float = setting(120, "Idle seconds after which the daemon frees the model's memory.")
 
     def __post_init__(self) -> None:
         if not self.model.strip():
