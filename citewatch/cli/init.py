@@ -10,6 +10,7 @@ from citewatch.cli.output import progress, say
 from link_styles.style import STOCK
 from vault_adapter.errors import CitewatchError
 from vault_adapter.files.listing import path_on_disk
+from vault_adapter.vault.discovery import find_root
 from vault_audit.judges.registry import JUDGES, LOCAL
 
 if TYPE_CHECKING:
@@ -51,6 +52,7 @@ def command(
 
     root = path_on_disk(folder or vault or Path())
     root.mkdir(parents=True, exist_ok=True)
+    root = find_root(root)
     asking = not yes and sys.stdin.isatty()
     ws = workspace_for(root)
     faults = _show_what_is_there(root)

@@ -22,7 +22,7 @@ _INSTRUCTIONS = (
 )
 
 
-def make_server(root: Path, judge: JudgeName | None) -> MCPServer:
+def make_server(root: Path | None, judge: JudgeName | None) -> MCPServer:
     vault = ServedVault(root, judge)
     pages, judging = PageTools(vault), JudgingTools(vault)
     reading = (

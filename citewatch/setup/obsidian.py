@@ -7,6 +7,7 @@ import sysconfig
 from pathlib import Path
 
 from vault_adapter.errors import CitewatchError
+from vault_adapter.vault.obsidian import vault_for
 from vault_adapter.writing.safe_write import put
 
 _ID = "citewatch"
@@ -56,10 +57,7 @@ def is_in_use(root: Path) -> bool:
 
 
 def _obsidian_folder(root: Path) -> Path:
-    """Return Obsidian's own folder. Its vault may lie above a wiki."""
-    return (
-        next((above for above in (root, *root.parents) if (above / ".obsidian").is_dir()), root) / ".obsidian"
-    )
+    return (vault_for(root) or root) / ".obsidian"
 
 
 def _own_folder(root: Path) -> Path:

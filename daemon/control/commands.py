@@ -5,9 +5,6 @@ at once, and not at its next tick. There is no port and no signal, so a request 
 """
 
 import contextlib
-import json
-import os
-import signal
 import time
 from pathlib import Path
 
@@ -42,8 +39,6 @@ def stop(root: Path) -> Holder | None:
     running = holder(root, "daemon")
     if running is None:
         return None
-    if not running.pid:
-        running = _terminate_old_daemon(root) or running
     started, asked = time.monotonic(), -_ASK_AGAIN
     while (now := holder(root, "daemon")) and now.pid in (running.pid, 0):
         waited = time.monotonic() - started
@@ -70,13 +65,3 @@ def _request(root: Path, key: Key, value: object) -> None:
     with contextlib.closing(SharedState(root)) as shared:
         shared.put(key, value)
     wake(root)
-
-
-def _terminate_old_daemon(root: Path) -> Holder | None:
-    """Stop a daemon of 0.1.0 that has run on through an upgrade. It names itself in its lock file."""
-    try:
-        old = Holder._make(json.loads((vault_dir(root) / "daemon.lock").read_bytes()))
-        os.kill(old.pid, signal.SIGTERM)
-    except (OSError, ValueError, TypeError):
-        return None
-    return old

@@ -18,7 +18,7 @@ _PATIENCE = 0.5
 
 class Holder(NamedTuple):
     pid: int
-    """0 where the holder could not write it down, as on a full disk, or is a daemon of 0.1.0."""
+    """0 where the holder could not write it down, as on a full disk."""
     since: float
 
 
@@ -43,9 +43,6 @@ def hold(root: Path, role: Role) -> Iterator[None]:
                 raise HeldError(other) from None
     try:
         with contextlib.suppress(OSError):
-            # 0.1.0 kept its record in the lock file, where `stop` must not find a stale one.
-            if Path(lock.lock_file).stat().st_size:
-                os.truncate(lock.lock_file, 0)
             record.touch(mode=0o600)
             record.write_text(json.dumps([os.getpid(), time.time()]), encoding="utf-8")
         yield

@@ -58,16 +58,3 @@ def test_a_stop_ends_a_reviewer_that_hangs_and_the_page_keeps_its_place(pump, wa
 @posix_only("Windows has no SIGTERM that a program can catch")
 def test_a_service_managers_signal_ends_it_cleanly(pump, watch):
     assert watch(pump, tick=NEVER).ready().stop(signal.SIGTERM) == 0
-
-
-@posix_only("0.1.0 did not run on Windows")
-def test_a_daemon_of_the_first_release_is_stopped_after_an_upgrade(pump, watch, cli):
-    lock = vault_dir(pump.root) / "daemon.lock"
-    old = (
-        f"import fcntl, json, os, time; f = open({str(lock)!r}, 'w'); fcntl.flock(f, fcntl.LOCK_EX); "
-        "print(json.dumps([os.getpid(), time.time()]), file=f, flush=True); time.sleep(600)"
-    )
-    daemon = watch(pump, command=[sys.executable, "-c", old])
-    until(lambda: lock.exists() and lock.read_bytes())
-    assert f"Stopped process {daemon.process.pid}" in cli("stop", "--vault", pump.root).out
-    assert daemon.process.wait(30) == -signal.SIGTERM

@@ -101,7 +101,7 @@ class Bibliographies:
             own = [path for path in wanted if posixpath.dirname(path) not in papers]
             bibtex = [path for path in own if path.lower().endswith(BIBTEX_SUFFIXES)]
             self._found = (generation, bibtex, [path for path in own if path.lower().endswith(".json")])
-        plugins = [self._find(name, "") for name in plugin_bibliographies(vault.obsidian_root)]
+        plugins = [self._find(name, vault.opened_dir) for name in plugin_bibliographies(vault.obsidian_root)]
         usable = [path for path in plugins if files.signature(path) and (is_hidden(path) or path in files)]
         return [*usable, *self._found[1], *filter(self._is_csl, self._found[2])]
 

@@ -17,6 +17,7 @@ from vault_adapter.sources.bibliographies import Bibliographies, nearest_key
 from vault_adapter.sources.fuzzy_names import SourceNames, missing
 from vault_adapter.sources.source_lines import is_file_name
 from vault_adapter.sources.source_page import Named, is_source_page, is_synthesis, named_sources, own_citekey
+from vault_adapter.sources.summaries import is_summary, may_be_summary
 from vault_adapter.sources.url_index import UrlIndex
 from vault_adapter.sources.urls import cached_stem, document_id
 
@@ -40,6 +41,36 @@ class Lookup:
         """False when the answer rests on more files than are worth noting."""
 
     def locate(self, target: Target) -> Resolution:
+        return self._past_summaries(self._find(target))
+
+    def _past_summaries(self, found: Resolution) -> Resolution:
+        """Put the sources that a summary names in its place, however the summary was reached."""
+        summaries = [path for path in found.paths if self._is_summary(path)]
+        if not summaries:
+            return found
+        paths = [path for path in found.paths if path not in summaries]
+        failure = missing(
+            f"{summaries[0]} is a summary, and the source that it names is not at hand.",
+            "Put that source in raw/.",
+            summaries[0],
+        )
+        for path in summaries:
+            if path not in self._followed:
+                behind = self._past_summaries(self._through_page(path))
+                paths += behind.paths
+                if not behind.paths:
+                    failure = behind
+        if not paths:
+            return failure
+        return Resolution(tuple(dict.fromkeys(paths)), via=found.via or summaries[0])
+
+    def _is_summary(self, path: str) -> bool:
+        if not may_be_summary(self._vault, path):
+            return False
+        self._exists(path)  # An edit may change the answer.
+        return is_summary(self._vault, path)
+
+    def _find(self, target: Target) -> Resolution:
         if target.kind == "citekey":
             return self._in_bounds(self._citekey(normalize("NFC", target.value), target.bibliography))
         if target.kind == "url":
@@ -204,7 +235,7 @@ class Lookup:
 
     def _without_a_file(self, page: Page, named: Named) -> Resolution:
         path = page.path
-        if self._vault.layout == "plain" and not self._vault.is_wiki:
+        if self._vault.layout == "plain" and not self._vault.is_wiki and not self._is_summary(path):
             # A plain vault keeps its sources among its notes.
             return Resolution((path,))
         if named.urls:
@@ -229,7 +260,7 @@ class Lookup:
         for readings in named.files:
             found = next(filter(None, (self._path(reading, folder) for reading in readings)), None)
             if found and found.paths:
-                paths |= dict.fromkeys(path for path in found.paths if not self._is_note(path))
+                paths |= dict.fromkeys(path for path in found.paths if self._may_be_behind(page, path))
                 notes[found.note] = None
             elif found or "/" in readings[0] or is_file_name(readings[-1]):
                 name = readings[0] if "/" in readings[0] else readings[-1]
@@ -295,6 +326,12 @@ class Lookup:
         if vault.layout == "plain":
             self._exists(path)  # An edit may make it a clipping.
         return not vault.is_source(path) and (vault.in_wiki(path) or vault.is_report(path))
+
+    def _may_be_behind(self, page: Page, path: str) -> bool:
+        """Say whether a file that `page` names may be its source. A plain vault has those among its notes."""
+        if not self._is_note(path):
+            return True
+        return self._vault.layout == "plain" and path != page.path and self._is_summary(page.path)
 
     def _is_copy(self, path: str) -> bool:
         return self._vault.is_source(path) or not path.lower().endswith(".md")

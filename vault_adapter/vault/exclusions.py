@@ -48,9 +48,15 @@ def reads_as_report(text: str) -> bool:
 class Exclusions:
     """The user's patterns (a folder, a file or a glob, at any depth), Obsidian's filters, and templates."""
 
-    def __init__(self, patterns: Iterable[str], obsidian_filters: Iterable[str], within: str = "") -> None:
-        """`within` is the wiki's folder in a larger Obsidian vault, whose filters start from its own root."""
-        self._within = within
+    def __init__(
+        self, patterns: Iterable[str], obsidian_filters: Iterable[str], within: str = "", opened: str = ""
+    ) -> None:
+        """Obsidian's filters start from its own root.
+
+        `within` is the vault's folder in a larger Obsidian vault, and `opened` the one folder of the vault
+        that Obsidian opens.
+        """
+        self._within, self._opened = within, opened
         self.warnings: list[str] = []
         globs = []
         for pattern in patterns:
@@ -67,12 +73,19 @@ class Exclusions:
     def __contains__(self, path: str) -> bool:
         folded = fold_name(path)
         return bool(
-            (fold_name(self._within) + folded).startswith(self._prefixes)
-            or folded.endswith(".excalidraw.md")
+            folded.endswith(".excalidraw.md")
             or ("templates/" in folded and _TEMPLATE_FOLDER.search(folded))
             or (self._globs and self._globs.match(folded))
-            or any(self._matches(pattern, self._within + path) for pattern in tuple(self._regexes))
+            or self._hidden_in_obsidian(path)
         )
+
+    def _hidden_in_obsidian(self, path: str) -> bool:
+        if not (self._prefixes or self._regexes) or not path.startswith(self._opened):
+            return False
+        shown = self._within + path.removeprefix(self._opened)
+        if fold_name(shown).startswith(self._prefixes):
+            return True
+        return any(self._matches(pattern, shown) for pattern in tuple(self._regexes))
 
     def _matches(self, pattern: str, path: str) -> bool:
         import regex

@@ -1,4 +1,4 @@
-"""Read Obsidian's own settings, and find the Obsidian vault that a wiki is a part of."""
+"""Read Obsidian's own settings, and find the Obsidian vault that shows a wiki."""
 
 import json
 import os
@@ -7,6 +7,7 @@ from typing import Any
 
 from vault_adapter.errors import UnreadableError
 from vault_adapter.files.read import PAGE_LIMIT, read_bytes
+from vault_adapter.vault.layout import find
 
 _BIBLIOGRAPHY_SETTINGS = (
     ("obsidian-citation-plugin", "citationExportPath"),
@@ -14,11 +15,15 @@ _BIBLIOGRAPHY_SETTINGS = (
 )
 
 
-def enclosing_vault(root: Path) -> Path | None:
-    """Return the Obsidian vault above `root`, if `root` is only a folder in one."""
+def vault_for(root: Path) -> Path | None:
+    """Return the folder that Obsidian opens for the vault at `root`: itself, its `wiki/`, or one above."""
     if _settings_folder(root):
-        return None
-    return next((above for above in root.parents if os.path.isdir(above / ".obsidian")), None)  # noqa: PTH112
+        return root
+    inside = [root / found for path in ("wiki", "wiki/pages") if (found := find(root, path))]
+    for folder in (*inside, *root.parents):
+        if os.path.isdir(folder / ".obsidian"):  # noqa: PTH112 - unlike pathlib's, it never raises
+            return folder
+    return None
 
 
 def excluded_files(root: Path) -> list[str]:

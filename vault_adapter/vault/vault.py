@@ -54,10 +54,11 @@ class Vault:
         self.wiki_dir = layout.wiki_dir
         self.source_dirs = layout.source_dirs
         self.reports_dir = layout.reports_dir
-        self.schema_path = find(self.root, "SCHEMA.md") or "SCHEMA.md"
+        self.schema_path = layout.schema_path
         self.schema_text = self._optional_text(self.schema_path) or ""
         self.citation_rules = citations_section(self.schema_text)
-        self.link_rules = self._optional_text("config/link-style.md")
+        self.link_rules_path = (PurePosixPath(self.schema_path).parent / "config/link-style.md").as_posix()
+        self.link_rules = self._optional_text(self.link_rules_path)
         self.link_style, style_warnings = load_style(declared_style(self.schema_text), self.link_rules)
         self._warnings += style_warnings
         home = "" if self.wiki_dir == self.pages_dir and self.layout == "convention" else self.wiki_dir
@@ -66,10 +67,18 @@ class Vault:
         self._system_dirs = {"", fold_name(self.wiki_dir), fold_name(home)}
         self._source_prefixes = tuple(f"{folder}/" for folder in self.source_dirs)
         patterns = [*exclude, *self.conventions.exclude]
-        self.obsidian_root = obsidian.enclosing_vault(self.root) or self.root
-        self._outer = OuterVault(self.obsidian_root, self.root) if self.obsidian_root != self.root else None
-        within = self._outer.wiki_prefix if self._outer else ""
-        self._excluded = exclusions.Exclusions(patterns, obsidian.excluded_files(self.obsidian_root), within)
+        self.obsidian_root = obsidian.vault_for(self.root) or self.root
+        self.opened_dir = _prefix(self.obsidian_root, self.root)
+        """The folder that Obsidian opens, with its closing slash, if that is only a part of this vault."""
+        self._outer: OuterVault | None = None
+        if not self.obsidian_root.is_relative_to(self.root):
+            self._outer = OuterVault(self.obsidian_root, self.root)
+        self._excluded = exclusions.Exclusions(
+            patterns,
+            obsidian.excluded_files(self.obsidian_root),
+            within=_prefix(self.root, self.obsidian_root),
+            opened=self.opened_dir,
+        )
         self._in_icloud = "Mobile Documents" in self.root.parts or "iCloudDrive" in self.root.parts
         self._clippings: dict[str, tuple[str, bool]] = {}
         self._links: tuple[int, dict[tuple[str, str], str | None]] = (-1, {})
@@ -177,7 +186,7 @@ class Vault:
         return (
             (name in _SYSTEM_NAMES and folder in self._system_dirs)
             or (name == "index.md" and self.layout == "other")
-            or (folder, name) == ("config", "link-style.md")
+            or fold_name(path) == fold_name(self.link_rules_path)
             or self.is_report(path)
         )
 
@@ -298,3 +307,10 @@ class Vault:
             if warn:
                 self._warnings.append(str(error))
             return None
+
+
+def _prefix(inner: Path, outer: Path) -> str:
+    """Return the path from `outer` down to `inner` with a closing slash, or "" if `inner` is not below it."""
+    if outer not in inner.parents:
+        return ""
+    return f"{inner.relative_to(outer).as_posix()}/"

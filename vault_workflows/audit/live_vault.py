@@ -17,7 +17,8 @@ from vault_workflows.state.paths import config_file
 from vault_workflows.state.results import PageResult
 from vault_workflows.workspace.workspace import Workspace, open_workspace
 
-_RULE_FILES = (CONVENTIONS_FILE, *SILENCING_FILES, ".obsidian/app.json", ".obsidian/templates.json")
+_RULE_FILES = (CONVENTIONS_FILE, *SILENCING_FILES)
+_OBSIDIAN_FILES = (".obsidian/app.json", ".obsidian/templates.json")
 
 
 class LiveVault:
@@ -79,7 +80,8 @@ class LiveVault:
 
     def _rule_signatures(self) -> tuple[object, ...]:
         vault = self.ws.vault
-        paths = (*_RULE_FILES, vault.schema_path, "config/link-style.md", str(config_file()))
+        paths = [*_RULE_FILES, vault.schema_path, vault.link_rules_path, str(config_file())]
+        paths += [str(vault.obsidian_root / name) for name in _OBSIDIAN_FILES]
         # Another process may have set a damaged store aside.
         return (*map(vault.files.signature, paths), self.ws.store.database.identity())
 
