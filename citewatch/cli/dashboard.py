@@ -15,7 +15,8 @@ _MARK = b'<meta name="generator" content="citewatch">'
     "--output",
     "file",
     type=click.Path(path_type=Path, dir_okay=False),
-    help="Where to write it. By default it goes with citewatch's state, outside the vault.",
+    help="Where to write it, with its evidence views in a folder beside it. By default it goes with "
+    "citewatch's state, outside the vault.",
 )
 @click.option("--no-open", is_flag=True, help="Do not open it in the browser.")
 @vault_option
@@ -27,12 +28,14 @@ def command(file: Path | None, no_open: bool, vault: Path | None) -> None:
     import webbrowser
 
     from citewatch.dashboard.page import render_dashboard
-    from vault_workflows.audit.parallel import audit_pages
+    from vault_workflows.audit.parallel import bring_up_to_date
     from vault_workflows.audit.staleness import out_of_date
     from vault_workflows.reports.files import forget
 
     ws = workspace_for(vault)
     file = (file or ws.state_dir / "dashboard.html").absolute()
+    if not file.parent.is_dir():
+        raise CitewatchError(f"There is no folder at {file.parent}.", "Make it, or give another --output.")
     if file.is_file() and file.stat().st_size and _MARK not in file.read_bytes()[:1000]:
         raise CitewatchError(
             f"{file} was not written by citewatch, so it is left alone.", "Give another --output."
@@ -40,12 +43,13 @@ def command(file: Path | None, no_open: bool, vault: Path | None) -> None:
     stale = out_of_date(ws)
     outdated = [*stale.changed, *stale.affected]
     with progress("Auditing", len(outdated)) as advance:
-        for _ in audit_pages(ws, outdated, judged=False, advance=advance):
+        for _ in bring_up_to_date(ws, outdated, judged=False, advance=advance):
             pass
     for path in stale.gone:
         forget(ws, path)
+    html = render_dashboard(ws, file)
     file.touch(mode=0o600)
-    file.write_text(render_dashboard(ws), encoding="utf-8")
+    file.write_text(html, encoding="utf-8")
     say(str(file))
     if not no_open and has_display():
         webbrowser.open(file.as_uri())

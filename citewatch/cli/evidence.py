@@ -26,7 +26,14 @@ _COLOURS = {"supported": "green", "flagged": "red", "unchecked": "blue", "uncite
     default="text",
     help="How to print the result. `html` is one file that shows the page beside its sources.",
 )
-def command(page: str, judge: "JudgeName | None", vault: Path | None, output: str) -> None:
+@click.option(
+    "--long-excerpts",
+    is_flag=True,
+    help="With `html`, show some pages of each source around a passage, and not just a line or two.",
+)
+def command(
+    page: str, judge: "JudgeName | None", vault: Path | None, output: str, long_excerpts: bool
+) -> None:
     """List each claim of a page beside its best passage. It writes nothing in the vault."""
     from vault_workflows.audit.evidence import page_evidence
     from vault_workflows.audit.pipeline import audit_snapshot
@@ -37,8 +44,9 @@ def command(page: str, judge: "JudgeName | None", vault: Path | None, output: st
     if output == "html":
         from citewatch.evidence.view import render_evidence
 
+        html = render_evidence(ws, parsed, result, at_length=long_excerpts)
         # As bytes, so that the file is UTF-8 whatever the terminal's encoding is.
-        click.echo(render_evidence(ws, parsed, result).encode(errors="replace"), nl=False)
+        click.echo(html.encode(errors="replace"), nl=False)
     elif output == "json":
         listed = [claim.to_json() for claim in page_evidence(ws, parsed, result)]
         print_json("evidence", {"path": result.path, "coverage": result.coverage._asdict(), "claims": listed})

@@ -1,20 +1,29 @@
-
 "use strict";
 // Everything from the vault reaches the page as a text node or an attribute, never as markup.
 const data = JSON.parse(document.getElementById("data").textContent);
 const STATES = data.kinds;
 const CLAIMS = { supported: "clean", flagged: "error", unchecked: "unchecked", uncited: "nothing" };
 const SEVERITIES = ["error", "warning", "info"];
+const RESTORING = { dismissed: "citewatch dismiss --undo", accepted: "citewatch dismiss --undo" };
 const AT_ONCE = 100;
 const number = (value) => value.toLocaleString("en");
+const plural = (value, noun) => (value === 1 ? noun : `${noun}s`);
+const count = (value, noun) => `${number(value)} ${plural(value, noun)}`;
+
+// The address holds the tab and its filters, as in #findings?severity=error, so that Back and reloading keep them.
+const address = (tab, filters) => `#${tab}?${new URLSearchParams(filters)}`.replace(/\?$/, "");
+const tabInAddress = () => location.hash.slice(1).split("?")[0];
+const filtersInAddress = () => Object.fromEntries(new URLSearchParams(location.hash.split("?")[1]));
 
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children.flat().filter((child) => child || child === 0));
+  element.append(...children.flat(2).filter((child) => child || child === 0));
   return element;
 }
 
-const quiet = (text) => make("p", { className: "quiet" }, text);
+const quiet = (...parts) => make("p", { className: "quiet" }, parts);
+const drawn = (pieces) => make("span", {}, pieces.map(([text, element]) => make(element, {}, text)));
+const code = (text) => make("code", {}, text);
 const heading = (text) => make("h2", {}, text);
 const badge = (word, kind = word) => make("b", { className: kind }, word);
 
@@ -24,16 +33,25 @@ function link(path, text = path) {
 }
 
 // Only the worst pages have a view written for them.
-const evidenceLink = (path) => Object.hasOwn(data.evidence, path) && make("span", {}, " · ", make("a", { href: data.evidence[path] }, "evidence"));
-
-function row(cells, tag = "td", numeric = cells.map((cell) => typeof cell === "number")) {
-  const shown = (cell) => (typeof cell === "number" ? number(cell) : cell);
-  return make("tr", {}, cells.map((cell, at) => make(tag, { className: numeric[at] ? "number" : "" }, shown(cell))));
+function evidenceLink(path, anchor) {
+  if (!Object.hasOwn(data.evidence, path)) return null;
+  return also(make("a", { href: data.evidence[path] + (anchor ? `#${anchor}` : "") }, "evidence"));
 }
 
+const also = (part) => make("span", { className: "also" }, " · ", part);
+
 function table(titles, rows) {
-  const numeric = rows[0]?.map((cell) => typeof cell === "number");
-  return make("table", {}, make("thead", {}, row(titles, "th", numeric)), make("tbody", {}, rows.map((cells) => row(cells))));
+  const kinds = titles.map((_, at) => (typeof rows[0]?.[at] === "number" ? "number" : ""));
+  function cell(value, at) {
+    const element = make("td", { className: kinds[at] }, typeof value === "number" ? number(value) : value);
+    // On a phone the table has no head, and each cell names itself.
+    element.dataset.title = titles[at];
+    element.classList.toggle("zero", value === 0);
+    return element;
+  }
+  return make("table", {},
+    make("thead", {}, make("tr", {}, titles.map((title, at) => make("th", { className: kinds[at] }, title)))),
+    make("tbody", {}, rows.map((cells) => make("tr", {}, cells.map(cell)))));
 }
 
 function chart(label, bars, top) {
@@ -47,12 +65,15 @@ function chart(label, bars, top) {
 }
 
 // Only a screenful is built at a time, which keeps tens of thousands of items quick.
+// `menus` gives the values to choose from for each property. A `path` in the address keeps to one page.
 function filtered(items, noun, menus, wordsOf, render) {
-  const search = make("input", { type: "search", placeholder: `Search ${noun} (press /)`, ariaLabel: `Search ${noun}` });
-  const selects = menus.map(({ label, values, chosen }) =>
-    make("select", { ariaLabel: label }, make("option", { value: "" }, `Any ${label}`),
-      values.map((value) => make("option", { value, selected: value === chosen }, value))));
-  const count = make("p", { className: "quiet", role: "status" });
+  const filters = filtersInAddress();
+  const label = `Search ${noun}s`;
+  const search = make("input", { type: "search", name: "search", value: filters.search ?? "", placeholder: `${label} (press /)`, ariaLabel: label, autocomplete: "off" });
+  const selects = Object.entries(menus).map(([name, values]) =>
+    make("select", { name, ariaLabel: name, autocomplete: "off" }, make("option", { value: "" }, `Any ${name}`),
+      values.map((value) => make("option", { value, selected: value === filters[name] }, value))));
+  const total = make("p", { className: "quiet", role: "status" });
   const list = make("div");
   const more = make("button", { type: "button" }, "Show more");
   let words;
@@ -62,25 +83,41 @@ function filtered(items, noun, menus, wordsOf, render) {
     const wanted = search.value.toLowerCase().split(/\s+/).filter(Boolean);
     if (wanted.length) words ??= items.map((item) => wordsOf(item).toLowerCase());
     const found = items.filter((item, at) =>
-      selects.every(({ value }, menu) => !value || item[menus[menu].at] === value)
+      (!filters.path || item.path === filters.path)
+      && selects.every(({ name, value }) => !value || item[name] === value)
       && wanted.every((word) => words[at].includes(word)));
-    count.textContent = `${number(found.length)} of ${number(items.length)} ${noun}`;
+    total.textContent = `${number(found.length)} of ${count(items.length, noun)}`;
+    if (filters.path) total.append(`, in ${filters.path}`, also(make("a", { href: address(tabInAddress()) }, "all pages")));
     list.replaceChildren(...render(found.slice(0, limit)));
     more.hidden = found.length <= limit;
   }
-  for (const control of [search, ...selects]) control.addEventListener("input", () => update(AT_ONCE));
+  for (const control of [search, ...selects]) {
+    control.addEventListener("input", () => {
+      filters[control.name] = control.value;
+      history.replaceState(null, "", address(tabInAddress(), filters));
+      update(AT_ONCE);
+    });
+  }
   more.addEventListener("click", () => update(shown + AT_ONCE));
   update(AT_ONCE);
-  return [make("div", { className: "filters" }, search, selects), count, list, more];
+  return [make("div", { className: "filters" }, search, selects), total, list, more];
 }
 
-function finding([path, line, severity, code, id, message, claim, source, evidence, fix, place], remedy = data.remedies[code]) {
-  const side = (caption, text) => text && make("figure", {}, make("figcaption", {}, caption), text);
+function finding(item) {
+  const { path, line, severity, id, standing = "open", anchor } = item;
+  const side = (caption, text) => text && make("figure", { dir: "auto" }, make("figcaption", {}, caption), text);
+  const remedy = standing === "open"
+    ? quiet(item.size && `${item.size}. `, drawn(item.remedy ?? data.remedies[item.code] ?? []))
+    : quiet(code(`${RESTORING[standing]} ${id}`), " restores it.");
   return make("article", {},
-    make("p", {}, badge(severity), ` ${code} · `, link(path, `${path}:${line}`), evidenceLink(path), make("span", { className: "quiet" }, ` · ${id}`)),
-    make("p", {}, message),
-    make("div", { className: "pair" }, side("The page says", claim), side([source || "The source", place, "says"].filter(Boolean).join(" "), evidence), side("Fix", fix)),
-    quiet(remedy));
+    make("p", {}, standing !== "open" && [badge(standing), " "], badge(severity), ` ${item.code} · `, link(path, `${path}:${line}`),
+      anchor && evidenceLink(path, anchor), make("span", { className: "quiet" }, ` · ${id}`)),
+    make("p", {}, drawn(item.message)),
+    make("div", { className: "pair" },
+      side("The page says", item.claim),
+      side([item.source || "The source", item.place, "says"].filter(Boolean).join(" "), item.evidence),
+      side("Fix", item.fix)),
+    remedy);
 }
 
 function coverage() {
@@ -100,48 +137,55 @@ function overview() {
     Object.keys(STATES).map((state) => [state, states[state] ?? 0])]);
   const spent = data.spending.map((day) => [day.day, day.usd.toFixed(2), day.calls, day.input_tokens + day.output_tokens, day.program_calls]);
   return [
-    make("p", {}, data.headline), ...data.judges.map(quiet), ...coverage(),
+    make("p", {}, drawn(data.headline)), ...data.judges.map((words) => quiet(drawn(words))), ...coverage(),
     make("div", { className: "tiles" }, Object.entries(STATES).filter(([state]) => state !== "accepted" || data.states[state]).map(([state, words]) =>
-      make("button", { type: "button", onclick: () => show("Pages", state) }, badge(number(data.states[state]), state), `pages ${words}`))),
+      make("a", { href: address("pages", { result: state }) }, badge(number(data.states[state]), state), `${plural(data.states[state], "page")} ${words}`))),
     ...(data.tasks.length ? [heading("Most worth doing")] : []),
-    ...data.tasks.map(([size, remedy, example]) => finding(example, size ? `${size}. ${remedy}` : remedy)),
+    ...data.tasks.map(finding),
     heading("Health over time"),
     chart("Pages by result, each day", bars, Math.max(...days.map(([, states]) => total(states)))),
     make("p", { className: "legend" }, Object.entries(STATES).map(([state, words]) => make("span", { className: state }, `■ ${words}`))),
     quiet(days.length > 1 ? `${days[0][0]} to ${days.at(-1)[0]}` : "Each day with a sweep adds a bar."),
     heading("Sources most often missing"),
-    data.missing.length ? table(["Source", "Citations"], data.missing.map(([name, uses]) => [name || "No source is named", uses])) : quiet("None is missing."),
+    data.missing.length ? table(["Source", "Citations"], data.missing.map(([name, uses]) => [name ? make("a", { href: address("findings", { search: name }) }, name) : "No source is named", uses])) : quiet("None is missing."),
     heading("Spending in the last 30 days, over all vaults"),
     spent.length ? table(["Day", "USD", "Calls", "Tokens", "Program runs"], spent) : quiet("Nothing was spent."),
   ];
 }
 
 function findings() {
-  const sorted = data.findings.toSorted((one, other) => SEVERITIES.indexOf(one[2]) - SEVERITIES.indexOf(other[2]));
-  const menus = [
-    { label: "severity", at: 2, values: SEVERITIES },
-    { label: "code", at: 3, values: [...new Set(sorted.map((item) => item[3]))].sort() }];
-  return filtered(sorted, "findings", menus, (item) => item.join(" "), (items) => items.map((item) => finding(item)));
+  const rank = ({ standing, severity }) => SEVERITIES.indexOf(severity) + (standing === "open" ? 0 : SEVERITIES.length);
+  const sorted = data.findings.toSorted((one, other) => rank(one) - rank(other));
+  const menus = {
+    severity: SEVERITIES,
+    code: [...new Set(sorted.map((item) => item.code))].sort(),
+    standing: ["open", "accepted", "dismissed"],
+  };
+  const wordsOf = (item) => [item.path, item.code, item.id, ...item.message.map(([text]) => text), item.claim, item.source, item.evidence].join(" ");
+  return filtered(sorted, "finding", menus, wordsOf, (items) => items.map(finding));
 }
 
-function pages(state) {
-  const sorted = data.pages.toSorted((one, other) => other[2] - one[2] || other[3] - one[3]);
+function pages() {
+  const sorted = data.pages.toSorted((one, other) => other.counts[0] - one.counts[0] || other.counts[1] - one.counts[1]);
+  const withFindings = new Set(data.findings.map(({ path }) => path));
   const titles = ["Page", "Result", "Errors", "Warnings", "Supported", "Flagged", "Unchecked", "Uncited"];
-  return filtered(sorted, "pages", [{ label: "result", at: 1, values: Object.keys(STATES), chosen: state }], (item) => item[0],
-    (items) => [table(titles, items.map(([path, result, ...counts]) => [make("span", {}, link(path), evidenceLink(path)), badge(result), ...counts]))]);
+  const name = (path) => make("span", {}, link(path),
+    withFindings.has(path) && also(make("a", { href: address("findings", { path }) }, "findings")), evidenceLink(path));
+  return filtered(sorted, "page", { result: Object.keys(STATES) }, ({ path }) => path,
+    (items) => [table(titles, items.map(({ path, result, counts }) => [name(path), badge(result), ...counts]))]);
 }
 
 function confidence() {
-  const menu = { label: "tier", at: 1, values: ["authoritative", "provisional", "stale"] };
+  const unverified = data.pages.length - data.confidence.length;
   return [
-    quiet(`${number(data.pages.length - data.confidence.length)} pages were never verified, and so are stale. \`citewatch mark-verified\` marks one.`),
-    ...filtered(data.confidence, "marked pages", [menu], (item) => item.join(" "), (items) =>
-      [table(["Page", "Tier", "Why", "Expires"], items.map(([path, tier, ...rest]) => [link(path), badge(tier), ...rest]))])];
+    quiet(`Never verified, and so stale: ${count(unverified, "page")}. `, code("citewatch mark-verified"), " marks one."),
+    ...filtered(data.confidence, "marked page", { tier: ["authoritative", "provisional", "stale"] }, ({ path, why }) => `${path} ${drawn(why).textContent}`,
+      (items) => [table(["Page", "Tier", "Why", "Expires"], items.map(({ path, tier, why, expires }) => [link(path), badge(tier), drawn(why), expires]))])];
 }
 
 function deep(command) {
   const results = data.deep.filter((result) => result.kind.startsWith(command));
-  if (!results.length) return [quiet(`Nothing yet. Run \`citewatch ${command} PAGE\`.`)];
+  if (!results.length) return [quiet("Nothing yet. Run ", code(`citewatch ${command} PAGE`), ".")];
   return results.flatMap((result) => [
     heading(result.title),
     make("p", {}, badge(result.headline, result.status), ` · ${result.date} `, result.report && link(result.report, "Report")),
@@ -150,7 +194,7 @@ function deep(command) {
     result.scores.length > 1 && quiet(`Scores: ${result.scores.map((score) => score ?? "none").join(" → ")}`),
     ...Object.entries(result.counts).map(([title, counts]) =>
       quiet(`${title}: ${Object.entries(counts).map(([name, value]) => `${value} ${name}`).join(", ") || "none"}`)),
-    ...result.findings.map((item) => finding(item))].filter(Boolean));
+    ...result.findings.map(finding)].filter(Boolean));
 }
 
 const VIEWS = {
@@ -159,16 +203,23 @@ const VIEWS = {
 };
 const names = Object.keys(VIEWS);
 const panel = document.getElementById("panel");
-const tabs = names.map((name) => make("button", { id: `tab-${name}`, type: "button", role: "tab", onclick: () => show(name) }, name));
+const tabs = names.map((name) => make("button", { id: `tab-${name}`, type: "button", role: "tab", onclick: () => go(name) }, name));
 
-function show(name, argument) {
+function go(name) {
+  history.pushState(null, "", address(name.toLowerCase()));
+  show();
+}
+
+function show() {
+  const name = names.find((each) => each.toLowerCase() === tabInAddress()) ?? "Overview";
   const fromPanel = panel.contains(document.activeElement);
   tabs.forEach((tab, at) => Object.assign(tab, { ariaSelected: String(names[at] === name), tabIndex: names[at] === name ? 0 : -1 }));
   panel.setAttribute("aria-labelledby", `tab-${name}`);
-  panel.replaceChildren(...VIEWS[name](argument));
-  history.replaceState(null, "", `#${name.toLowerCase()}`);
+  panel.replaceChildren(...VIEWS[name]());
   if (fromPanel) panel.focus();
 }
+
+addEventListener("hashchange", show);
 
 document.addEventListener("keydown", (event) => {
   const at = tabs.indexOf(event.target);
@@ -185,14 +236,17 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
+const { dataset } = document.documentElement;
 document.getElementById("theme").addEventListener("click", () => {
-  const { dataset } = document.documentElement;
   const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = dark ? "light" : "dark";
+  localStorage.setItem("citewatch-theme", dataset.theme);
 });
 
 document.title = `${data.name} · citewatch`;
 document.getElementById("name").textContent = data.name;
-document.getElementById("made").textContent = `${number(data.pages.length)} pages, as of ${data.made}`;
+document.getElementById("made").textContent = `${count(data.pages.length, "page")}, as of ${data.made}`;
 document.getElementById("tabs").append(...tabs);
-show(names.find((name) => location.hash === `#${name.toLowerCase()}`) ?? "Overview");
+show();
+// Last, since a browser may deny storage to a local file.
+dataset.theme = localStorage.getItem("citewatch-theme") ?? "";

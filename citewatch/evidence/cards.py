@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from citewatch.evidence.difference import Words, compare_claim, compare_quote, unmarked
 from vault_adapter.citations.model import Citation
@@ -18,6 +18,8 @@ from vault_audit.judges.registry import is_triage
 from vault_workflows.audit.evidence import claim_evidence, note_of
 from vault_workflows.state.results import PageResult
 from vault_workflows.workspace.workspace import Workspace
+
+Standing = Literal["open", "dismissed", "accepted"]
 
 _LONGEST = 900
 _TITLES = {
@@ -53,6 +55,7 @@ class Card:
     related: tuple[Span, ...] = ()
     """The flagged claims that rest on a citation at fault, where that is written apart from them."""
     fixes: tuple[Fix, ...] = ()
+    standing: Standing = "open"
 
 
 class PageCards:
@@ -66,6 +69,13 @@ class PageCards:
         """One for each finding, in the order of the text."""
         shown = (finding for finding in self.result.findings if finding.code != CITATION_UNPINNED.name)
         return sorted(map(self._for_finding, shown), key=lambda card: card.span)
+
+    @cached_property
+    def silenced(self) -> list[Card]:
+        """One for each finding that is dismissed or in the baseline, in the order of the text."""
+        cards = [replace(self._for_finding(one), standing="dismissed") for one in self.result.dismissed]
+        cards += [replace(self._for_finding(one), standing="accepted") for one in self.result.accepted]
+        return sorted(cards, key=lambda card: card.span)
 
     def pins(self, span: Span) -> tuple[Fix, ...]:
         """Return the offers to add a place to the citations at a span. Being no faults, they have no card."""
@@ -89,14 +99,15 @@ class PageCards:
         return list(dict.fromkeys(card for cards in about for card in cards))
 
     def within(self, span: Span) -> list[Card]:
-        return [card for card in self.findings if card.span[0] < span[1] and span[0] < card.span[1]]
+        return [card for card in self.findings if _overlap(card.span, span)]
 
     def against(self, claim: ClaimResult) -> list[Card]:
         """Return the findings for which a claim is flagged or uncited."""
         if claim.status not in ("flagged", "uncited"):
             return []
-        own = [card for card in self.within(claim.span) if card.tone != "info"]
-        return own + [card for card in self.findings if claim.span in card.related]
+        cards = [*self.findings, *self.silenced]
+        own = [card for card in cards if card.tone != "info" and _overlap(card.span, claim.span)]
+        return own + [card for card in cards if claim.span in card.related]
 
     def citation_at(self, offset: int) -> Citation | None:
         return next(
@@ -184,6 +195,10 @@ def _judge_phrase(judge: str) -> str:
 def _shortened(text: str) -> str:
     text = " ".join(text.split())
     return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
 
 
 def _holds(span: Span, offset: int) -> bool:

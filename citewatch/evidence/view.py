@@ -1,32 +1,34 @@
-"""Write one self-contained HTML file that shows a page beside its sources."""
+"""Write one self-contained HTML file that shows a page beside its sources. It is made to be sent on."""
 
-import re
 from collections import defaultdict
 from html import escape
-from itertools import pairwise
+from pathlib import Path, PurePosixPath
 
-from citewatch.evidence.cards import Card, PageCards, verdict_card
+from citewatch.evidence.cards import Card, Evidence, PageCards, verdict_card
 from citewatch.evidence.difference import Words
 from citewatch.evidence.locate import passage_span
+from citewatch.evidence.message import message_pieces
 from citewatch.evidence.page_html import Mark, PageHtml
+from citewatch.evidence.source_html import Shown, source_html
 from citewatch.html_file import fill_template
-from citewatch.obsidian import open_link
 from vault_adapter.errors import UnreadableError
-from vault_adapter.formats.source import Source
 from vault_adapter.markdown.page import Page
-from vault_adapter.markdown.ranges import Span
+from vault_audit.core.finding import Finding
 from vault_audit.core.result import ClaimResult, Coverage
 from vault_workflows.audit.evidence import page_evidence
 from vault_workflows.state.results import PageResult
 from vault_workflows.workspace.workspace import Workspace
 
-_WHOLE = 20_000
-"""A source of up to this many characters is shown whole. Of a longer one, its passages and their context."""
-_AROUND = 600
+_STANDINGS = {"accepted": "Accepted in the baseline", "dismissed": "Dismissed by the owner"}
 
 
-def render_evidence(ws: Workspace, page: Page, result: PageResult) -> str:
-    """`result` must be that of this very text."""
+def anchor_of(finding: Finding) -> str:
+    """Return the fragment that opens a view at a finding."""
+    return f"finding-{finding.id}-{finding.line}"
+
+
+def render_evidence(ws: Workspace, page: Page, result: PageResult, *, at_length: bool = False) -> str:
+    """`result` must be that of this very text. With `at_length`, far more of each source goes in."""
     cards = PageCards(ws, page, result)
     groups: dict[str, list[Card]] = {}
     marks = []
@@ -36,9 +38,10 @@ def render_evidence(ws: Workspace, page: Page, result: PageResult) -> str:
             card for card in cards.within(claim.result.span) if card not in shown
         ]
         marks.append(Mark(claim.result.span, f"claim {claim.result.status}", f"claim-{number}"))
-    for number, card in enumerate(cards.findings, 1):
-        groups[f"finding-{number}"] = [card]
-        marks.append(Mark(card.span, f"finding {card.tone}", f"finding-{number}"))
+    for card in (*cards.findings, *cards.silenced):
+        assert card.finding
+        groups.setdefault(anchor_of(card.finding), []).append(card)
+        marks.append(Mark(card.span, f"finding {card.tone} {card.standing}", anchor_of(card.finding)))
     markers = {
         anchor: citation.label or f"{number}"
         for number, citation in enumerate(cards.citations, 1)
@@ -46,28 +49,50 @@ def render_evidence(ws: Workspace, page: Page, result: PageResult) -> str:
         if not citation.in_text
     }
     markers |= {(note.start, note.body_start): f"{note.label} " for note in page.footnotes if note.label}
-    coverage = result.coverage._asdict()
-    del coverage["claims"]
+    passages = _passages_by_source(groups)
+    sections = "\n".join(
+        f'<section id="{name}" class="cards">{"".join(map(_card, group))}</section>'
+        for name, group in groups.items()
+    )
+    notes = "".join(f"<p>{_message(note)}</p>" for note in result.not_run)
+    sources = "\n".join(_source(ws, path, shown, at_length) for path, shown in passages.items())
+    files = {*passages, *(citation.source for citation in result.citations if citation.source)}
     return fill_template(
         "citewatch.evidence",
         "view",
         title=escape(page.title),
         path=escape(page.path),
-        link=escape(open_link(ws.vault.root, page.path)),
         made=ws.now().strftime("%Y-%m-%d %H:%M"),
-        legend="".join(
-            f'<li class="{status}" data-count="{count}">{count} {status}</li>'
-            for status, count in coverage.items()
-        ),
+        legend=_legend(result),
         meter="".join(f'<i class="{claim.status}"></i>' for claim in sorted(result.claims, key=_by_status)),
-        notes="".join(f"<p>{escape(note)}</p>" for note in result.not_run),
+        notes=_without_folders(ws, files, notes),
         page=PageHtml(page, marks, markers),
-        cards="\n".join(
-            f'<section id="{name}" class="cards">{"".join(map(_card, group))}</section>'
-            for name, group in groups.items()
-        ),
-        sources=_sources(ws, groups),
+        cards=_without_folders(ws, files, sections),
+        sources=_without_folders(ws, files, sources)
+        or '<p class="hint">No passage of any source was found for this page.</p>',
     )
+
+
+def _without_folders(ws: Workspace, files: set[str], html: str) -> str:
+    """Take out where things are on the owner's computer, which a message or a source's path may tell."""
+    for path in files:
+        if path.startswith("../"):
+            html = html.replace(escape(path), escape(f"…/{PurePosixPath(path).name}"))
+    for folder in (ws.vault.root, ws.state_dir, Path.home()):
+        # A folder such as `/` or `/root` tells nothing, and may well be among a source's own words.
+        if len(folder.parts) > 2:
+            html = html.replace(escape(str(folder)), "…")
+    return html
+
+
+def _legend(result: PageResult) -> str:
+    counts = result.coverage._asdict()
+    del counts["claims"]
+    html = "".join(f'<li class="{status}" data-count="{n}">{n} {status}</li>' for status, n in counts.items())
+    for standing, findings in (("accepted", result.accepted), ("dismissed", result.dismissed)):
+        if findings:
+            html += f'<li class="{standing}">{len(findings)} {standing}</li>'
+    return html
 
 
 def _by_status(claim: ClaimResult) -> int:
@@ -75,53 +100,46 @@ def _by_status(claim: ClaimResult) -> int:
 
 
 def _card(card: Card) -> str:
-    def quoted(kind: str, where: str, words: Words) -> str:
-        text = "".join(
-            f"<mark>{escape(piece)}</mark>" if marked else escape(piece) for piece, marked in words
-        )
-        caption = f"<figcaption><b>{kind}</b>{escape(where)}</figcaption>"
-        return f'<figure class="from-{kind.lower()}">{caption}<p dir="auto">{text}</p></figure>'
-
-    sides = quoted("Page", "", card.words) if card.words else ""
+    html = f"<h2>{escape(card.title)}<small>{escape(card.judge)}</small></h2>"
+    if card.standing in _STANDINGS:
+        html += f'<p class="standing">{_STANDINGS[card.standing]}</p>'
+    sides = ""
+    if card.words:
+        sides += _side("Page", "", card.words)
     if evidence := card.evidence:
-        sides += quoted("Source", f"{evidence.source} {evidence.place.label}", evidence.words)
-    head = f"<h2>{escape(card.title)}<small>{escape(card.judge)}</small></h2>"
-    body = f'<p>{escape(card.message)}</p><div class="sides">{sides}</div>'
-    return f'<div class="card {card.tone}">{head}{body}</div>'
+        sides += _side("Source", f"{evidence.source} {evidence.place.label}", evidence.words)
+    html += f'<p>{_message(card.message)}</p><div class="sides">{sides}</div>'
+    return f'<div class="card {card.tone}">{html}</div>'
 
 
-def _sources(ws: Workspace, groups: dict[str, list[Card]]) -> str:
-    evidence = defaultdict(list)
+def _message(message: str) -> str:
+    return "".join(f"<{element}>{escape(text)}</{element}>" for text, element in message_pieces(message))
+
+
+def _side(kind: str, where: str, words: Words) -> str:
+    text = "".join(f"<mark>{escape(piece)}</mark>" if marked else escape(piece) for piece, marked in words)
+    caption = f"<figcaption><b>{kind}</b>{escape(where)}</figcaption>"
+    return f'<figure class="from-{kind.lower()}">{caption}<p dir="auto">{text}</p></figure>'
+
+
+def _passages_by_source(groups: dict[str, list[Card]]) -> dict[str, list[tuple[str, Evidence]]]:
+    passages = defaultdict(list)
     for name, group in groups.items():
         for card in group:
             if card.evidence:
-                evidence[card.evidence.source].append((name, card.evidence))
-    sections = []
-    for path, shown in evidence.items():
-        try:
-            source = ws.sources.read(path)
-        except UnreadableError:
-            continue
-        spans = [(passage_span(source, one.place, one.text), name) for name, one in shown]
-        text = _source_text(source, [(span, name) for span, name in spans if span])
-        sections.append(
-            f'<section class="source"><h2>{escape(path)}</h2><div dir="auto">{text}</div></section>'
-        )
-    return "\n".join(sections) or '<p class="hint">No passage of any source was found for this page.</p>'
+                passages[card.evidence.source].append((name, card.evidence))
+    return passages
 
 
-def _source_text(source: Source, passages: list[tuple[Span, str]]) -> str:
-    """Mark each passage with the cards that show it. A long source loses what lies far from them."""
-    size, html = len(source.text), []
-    for start, end in pairwise(sorted({0, size, *(at for span, _ in passages for at in span)})):
-        names = " ".join(name for (first, last), name in passages if first <= start < last)
-        text = re.sub(r"\n\s*\n", "\n\n", source.text[start:end])
-        if names:
-            html.append(f'<mark data-cards="{names}">{escape(text)}</mark>')
-        elif size > _WHOLE and len(text) > 2 * _AROUND:
-            before = text[:_AROUND].rpartition(" ")[0] if start else ""
-            after = text[-_AROUND:].partition(" ")[2] if end < size else ""
-            html.append(f"{escape(before)}<hr>{escape(after)}")
-        else:
-            html.append(escape(text))
-    return "".join(html)
+def _source(ws: Workspace, path: str, passages: list[tuple[str, Evidence]], at_length: bool) -> str:
+    try:
+        source = ws.sources.read(path)
+    except UnreadableError:
+        return ""
+    shown = [
+        Shown(span, evidence.place.label, card)
+        for card, evidence in passages
+        if (span := passage_span(source, evidence.place, evidence.text))
+    ]
+    html = source_html(source, shown, at_length=at_length)
+    return f'<section class="source"><h2>{escape(path)}</h2>{html}</section>'

@@ -1,0 +1,52 @@
+"""A source as its reader sees it, and the stretch of it that belongs around a passage."""
+
+import re
+from weakref import WeakKeyDictionary
+
+from vault_adapter.formats.source import Source
+from vault_adapter.markdown.frontmatter import read_frontmatter
+from vault_adapter.markdown.parse import parse_page
+from vault_adapter.markdown.prose import HIDDEN, blank
+from vault_adapter.markdown.ranges import Span
+
+_EMPTY_LINES = re.compile(r"\n\s*\n")
+_shown: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
+
+
+def visible(source: Source, span: Span) -> str:
+    """Return the text in a span without frontmatter, comments, markup and runs of empty lines."""
+    text = _shown_text(source)[span[0] : span[1]].replace(HIDDEN, "")
+    # Captions have an empty line wherever a time stood.
+    return _EMPTY_LINES.sub("\n" if source.format.times else "\n\n", text)
+
+
+def around(source: Source, span: Span, reach: int) -> Span:
+    """Widen a span by at most `reach` characters on each side, to whole words."""
+    text, (start, end) = source.text, span
+    first, last = max(start - reach, 0), min(end + reach, len(text))
+    if first > 0 and (space := re.search(r"\s", text[first:start])):
+        first += space.end()
+    if last < len(text) and (space := re.search(r"\s\S*\Z", text[end:last])):
+        last = end + space.start()
+    return first, last
+
+
+def within_paragraph(source: Source, span: Span, wider: Span) -> Span:
+    """Cut `wider` back to the paragraphs that `span` lies in."""
+    if source.format.times:
+        return wider
+    first, last = wider
+    for gap in _EMPTY_LINES.finditer(source.text, first, span[0]):
+        first = gap.end()
+    if gap_after := _EMPTY_LINES.search(source.text, max(span[1] - 1, span[0]), last):
+        last = max(gap_after.start(), span[1])
+    return first, last
+
+
+def _shown_text(source: Source) -> str:
+    if source not in _shown:
+        text = source.text
+        if source.is_markdown:
+            text = parse_page(source.path, text).shown
+        _shown[source] = blank(text, [(0, read_frontmatter(source.text).body_start)], HIDDEN)
+    return _shown[source]
