@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from citewatch.cli.named_finding import called, page_and_name, page_with, was_judged
 from citewatch.cli.options import (
     OutputFormat,
     format_option,
@@ -26,21 +27,25 @@ if TYPE_CHECKING:
 
 
 @click.command()
+@click.argument("words", metavar="[[PAGE] FINDING]", nargs=-1)
 @click.option("--yes", "-y", is_flag=True, help="Do it without asking.")
 @click.option("--list", "listing", is_flag=True, help="List the accepted findings that the pages still have.")
 @click.option(
     "--prune", is_flag=True, help="Drop the findings that have been mended, and accept no new ones."
 )
 @click.option("--remove", is_flag=True, help="Delete the baseline, so that every finding shows again.")
+@click.option("--undo", is_flag=True, help="Take FINDING, an id or a code, out of the baseline.")
 @judge_option
 @no_write_option
 @vault_option
 @format_option
 def command(
+    words: tuple[str, ...],
     yes: bool,
     listing: bool,
     prune: bool,
     remove: bool,
+    undo: bool,
     judge: "JudgeName | None",
     no_write: bool,
     vault: Path | None,
@@ -53,10 +58,15 @@ def command(
     """
     from vault_workflows.fixes.baseline import Survey, entries_for, survey, write_baseline
 
-    if listing + prune + remove > 1:
-        raise CitewatchError("--list, --prune and --remove do not go together.", "Give one of them.")
+    if listing + prune + remove + undo > 1:
+        raise CitewatchError("--list, --prune, --remove and --undo do not go together.", "Give one of them.")
+    if words and not undo:
+        raise CitewatchError("A baseline is made of the whole vault.", "Only --undo takes a finding.")
     ws = workspace_for(vault, judge=judge, write=not (no_write or listing))
-    old, found = ws.silenced().baseline, Survey()
+    if undo:
+        _undo(ws, words, output)
+        return
+    old, found = ws.silenced().baseline.pages, Survey()
     if not remove:
         with progress("Auditing", len(ws.vault.pages())) as advance:
             found = survey(ws, judged=judge is not None, advance=advance)
@@ -65,7 +75,7 @@ def command(
         return
     pages = {} if remove else entries_for(ws, found, prune=prune)
     added = 0 if prune else sum(map(len, found.new.values()))
-    dropped = size_of(old) + added - size_of(pages)
+    dropped = max(size_of(old) + added - size_of(pages), 0)
     due = pages != old or bool(remove and ws.vault.files.signature(BASELINE_FILE))
 
     def tell(text: str) -> None:
@@ -89,12 +99,39 @@ def command(
         print_json("baseline", {"file": BASELINE_FILE, "written": write, **counts})
 
 
+def _undo(ws: "Workspace", words: tuple[str, ...], output: OutputFormat) -> None:
+    from vault_workflows.audit.pipeline import refresh
+    from vault_workflows.fixes.dismiss import entry_for, restore
+
+    path, name = page_and_name(ws, words)
+    path = path or page_with(ws, name, "accepted")
+    judged = was_judged(ws, path)
+    findings = called(name, None, refresh(ws, path, judged=judged).accepted)
+    if not findings:
+        raise CitewatchError(
+            f"{name} is not accepted on {path}.", "`citewatch baseline --list` shows what is."
+        )
+    for finding in findings:
+        # Copies of one finding share their entry.
+        if ws.write and entry_for(ws, path, finding):
+            restore(ws, path, finding)
+    refresh(ws, path, judged=judged)
+    if output == "json":
+        restored = [{"path": path, **finding.to_json()} for finding in findings]
+        print_json("baseline", {"file": BASELINE_FILE, "written": ws.write, "restored": restored})
+        return
+    print_findings(path, findings)
+    say(
+        f"Took {count(len(findings), 'finding')} out of the baseline." if ws.write else "Nothing was written."
+    )
+
+
 def _plan(ws: "Workspace", found: "Survey", added: int, dropped: int) -> list[str]:
     lines = []
     if added:
         kinds = severity_counts(Counter(finding.severity for page in found.new.values() for finding in page))
         lines.append(f"This accepts {count(added, 'finding')} on {count(len(found.new), 'page')}: {kinds}.")
-    if dropped > 0:
+    if dropped:
         lines.append(f"This drops {count(dropped, 'finding')} from the baseline.")
     if found.unjudged and ws.judge.is_on:
         lines.append(

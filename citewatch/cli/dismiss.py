@@ -1,11 +1,11 @@
 import dataclasses
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from citewatch.cli.named_finding import called, page_and_name, page_with, was_judged
 from citewatch.cli.options import OutputFormat, format_option, judge_option, vault_option, workspace_for
 from citewatch.cli.output import print_findings, print_json, say
 from vault_adapter.errors import CitewatchError
@@ -42,44 +42,22 @@ def command(
     in the vault, in .citewatch-dismissed.jsonl.
     """
     from vault_workflows.audit.pipeline import refresh
-    from vault_workflows.fixes.dismiss import dismiss, withdraw
+    from vault_workflows.fixes.dismiss import dismiss
 
     ws = workspace_for(vault, words[0] if len(words) == 2 else None, judge=judge, write=not listing)
     if listing:
         _list(ws, output)
         return
-    if len(words) not in (1, 2) or (len(words) == 1 and not re.fullmatch(r"[0-9a-f]{8}", words[0])):
-        raise CitewatchError(
-            "Say which finding.", "Give its id, or a page and a code. `citewatch audit` shows both."
-        )
-    name, path = words[-1], ws.vault.find_page(words[0]) if len(words) == 2 else None
-
+    path, name = page_and_name(ws, words)
     if undo:
-        named = [entry for entry in read_dismissals(ws.vault) if name in (entry.id, entry.code)]
-        # The page may have had another name when it was dismissed.
-        former = ws.silenced().on_page(path, [entry.id for entry in named]).former_paths if path else set()
-        former -= set(ws.vault.pages())
-        entries = [entry for entry in named if path in (None, entry.page) or entry.page in former]
-        if not entries:
-            raise CitewatchError(f"{name} is not dismissed.", "`citewatch dismiss --list` shows what is.")
-        withdraw(ws, entries)
-        for page in {path} if path else {entry.page for entry in entries if entry.page in ws.vault.files}:
-            refresh(ws, page, judged=_was_judged(ws, page))
-        _report(output, f"{name} is no longer dismissed.", {"withdrawn": [entry.id for entry in entries]})
+        _undo(ws, path, name, line, output)
         return
 
-    path = path or _page_with(ws, name)
-    result = refresh(ws, path, judged=_was_judged(ws, path))
-    if not any(
-        name in (finding.id, finding.code)
-        for finding in (*result.findings, *result.dismissed, *result.accepted)
-    ):
+    path = path or page_with(ws, name, "findings")
+    result = refresh(ws, path, judged=was_judged(ws, path))
+    if not called(name, None, (*result.findings, *result.dismissed, *result.accepted)):
         result = refresh(ws, path, judged=True)
-    found = {
-        f.id: f
-        for f in (*result.findings, *result.accepted)
-        if name in (f.id, f.code) and line in (None, f.line)
-    }
+    found = {finding.id: finding for finding in called(name, line, (*result.findings, *result.accepted))}
     if len(found) != 1:
         print_findings(path, found.values() if output == "text" else ())
         raise CitewatchError(
@@ -96,28 +74,30 @@ def command(
     _report(output, done, {"dismissed": [{"path": path, **finding.to_json()}]})
 
 
-def _was_judged(ws: "Workspace", path: str) -> bool:
-    stored = ws.store.result(path)
-    return stored is not None and stored.judge == ws.settings.judge
+def _undo(ws: "Workspace", path: str | None, name: str, line: int | None, output: OutputFormat) -> None:
+    from vault_workflows.audit.pipeline import refresh
+    from vault_workflows.fixes.dismiss import entry_for, withdraw
 
-
-def _page_with(ws: "Workspace", finding_id: str) -> str:
-    results = (
-        entry.unpack() for entry in ws.store.entries() if entry.tally.keys() & {"error", "warning", "info"}
-    )
-    paths = [result.path for result in results if any(f.id == finding_id for f in result.findings)]
-    if len(paths) != 1:
-        cause = (
-            f"Several pages have the finding {finding_id}."
-            if paths
-            else f"No open finding has the id {finding_id}."
-        )
-        raise CitewatchError(cause, f"Name the page too: `citewatch dismiss PAGE {finding_id}`.")
-    return paths[0]
+    standing = read_dismissals(ws.vault).standing
+    gone = [one for one in standing if name in (one.id, one.code) and path in (None, one.page) and not line]
+    if not gone and not path:
+        path = page_with(ws, name, "dismissed")
+    if path:
+        # The page, or the finding, may have had another name when it was dismissed.
+        dismissed = refresh(ws, path, judged=was_judged(ws, path)).dismissed
+        entries = [entry_for(ws, path, finding) for finding in called(name, line, dismissed)]
+        gone += [one.dismissal for one in entries if one and one.dismissal and one.dismissal not in gone]
+    if not gone:
+        raise CitewatchError(f"{name} is not dismissed.", "`citewatch dismiss --list` shows what is.")
+    withdraw(ws, gone)
+    for page in {path or one.page for one in gone}:
+        if page in ws.vault.files:
+            refresh(ws, page, judged=was_judged(ws, page))
+    _report(output, f"{name} is no longer dismissed.", {"withdrawn": [one.id for one in gone]})
 
 
 def _list(ws: "Workspace", output: OutputFormat) -> None:
-    entries = [(entry, holds(ws.vault, entry)) for entry in read_dismissals(ws.vault)]
+    entries = [(entry, holds(ws.vault, entry)) for entry in read_dismissals(ws.vault).standing]
     lines = [
         one_line(
             f"{e.page} [{e.id}] {e.code}, {e.date}: "

@@ -1,6 +1,6 @@
 """Read the findings that the owner has dismissed, from a text file that travels with the vault.
 
-A dismissal is one line, and lines are only added, so that two devices' files merge.
+A dismissal is one line, and so is the withdrawal of one, so that two devices' files merge.
 """
 
 import hashlib
@@ -9,10 +9,11 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
 from functools import lru_cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from vault_adapter.errors import UnreadableError
 from vault_adapter.files.read import SOURCE_LIMIT, read_bytes, read_text
-from vault_adapter.vault.json_lines import FORMAT, parse_line
+from vault_adapter.vault.json_lines import FORMAT, entry_key, parse_line
 from vault_adapter.vault.vault import Vault
 
 DISMISSALS_FILE = ".citewatch-dismissed.jsonl"
@@ -31,15 +32,30 @@ class Dismissal:
     """The dismissal lapses when the source no longer has this."""
     fingerprint: str = ""
     """Of the page, by which the dismissal follows a rename."""
+    turn: int = 0
+    """How many dismissals of this finding were withdrawn before it."""
+    format: int = FORMAT
+
+    @property
+    def key(self) -> str:
+        return entry_key(self.page, self.id, self.turn)
 
     def line(self) -> str:
         filled = {name: value for name, value in asdict(self).items() if value}
-        return json.dumps({"format": FORMAT, **filled}, ensure_ascii=False) + "\n"
+        return json.dumps({"format": self.format, **filled}, ensure_ascii=False) + "\n"
 
 
-def read_dismissals(vault: Vault) -> tuple[Dismissal, ...]:
+class Dismissals(NamedTuple):
+    standing: tuple[Dismissal, ...] = ()
+    withdrawn: frozenset[str] = frozenset()
+    """The key of each that was taken back."""
+
+
+def read_dismissals(vault: Vault) -> Dismissals:
     signature = vault.files.signature(DISMISSALS_FILE)
-    return _read(vault.file(DISMISSALS_FILE), signature) if signature else ()
+    if not signature:
+        return Dismissals()
+    return _read(vault.file(DISMISSALS_FILE), signature)
 
 
 def holds(vault: Vault, dismissal: Dismissal) -> bool:
@@ -55,15 +71,26 @@ def source_digest(vault: Vault, source: str) -> str:
         return ""
 
 
-def without(text: str, gone: Iterable[Dismissal]) -> str:
-    """Return the file's text, less the lines of those dismissals."""
-    unwanted = set(gone)
-    return "\n".join(line for line in text.split("\n") if _parse(line) not in unwanted)
+def with_withdrawn(text: str, gone: Iterable[Dismissal]) -> str:
+    """Return the file's text, with a withdrawal in place of each of those dismissals."""
+    keys = {dismissal.key for dismissal in gone}
+    lines = []
+    for line in text.split("\n"):
+        dismissal = _dismissal(parse_line(line, DISMISSALS_FILE))
+        if dismissal and dismissal.key in keys:
+            line_end = line[len(line.rstrip("\r")) :]
+            line = json.dumps({"format": FORMAT, "withdrawn": dismissal.key}) + line_end
+        lines.append(line)
+    return "\n".join(lines)
 
 
 @lru_cache(maxsize=4)
-def _read(file: Path, signature: str) -> tuple[Dismissal, ...]:
-    return tuple(filter(None, map(_parse, read_text(file, name=DISMISSALS_FILE).split("\n"))))
+def _read(file: Path, signature: str) -> Dismissals:
+    text = read_text(file, name=DISMISSALS_FILE)
+    lines = [parse_line(line, DISMISSALS_FILE) for line in text.split("\n")]
+    withdrawn = frozenset(str(data["withdrawn"]) for data in lines if "withdrawn" in data)
+    dismissals = dict.fromkeys(filter(None, map(_dismissal, lines)))
+    return Dismissals(tuple(one for one in dismissals if one.key not in withdrawn), withdrawn)
 
 
 @lru_cache(maxsize=4096)
@@ -72,9 +99,11 @@ def _digest(file: Path, signature: str) -> str:
     return hashlib.sha256(read_bytes(file, SOURCE_LIMIT).replace(b"\r\n", b"\n")).hexdigest()[:8]
 
 
-def _parse(line: str) -> Dismissal | None:
-    data = parse_line(line, DISMISSALS_FILE)
-    values = {
-        field.name: data[field.name] for field in fields(Dismissal) if isinstance(data.get(field.name), str)
-    }
-    return Dismissal(**values) if "page" in values and "id" in values else None
+def _dismissal(data: dict[str, Any]) -> Dismissal | None:
+    values: dict[str, Any] = {"format": 1}
+    for field in fields(Dismissal):
+        if type(data.get(field.name)) is field.type:
+            values[field.name] = data[field.name]
+    if "page" not in values or "id" not in values:
+        return None
+    return Dismissal(**values)

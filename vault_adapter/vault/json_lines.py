@@ -1,13 +1,16 @@
 """Read the files of JSON lines in which a vault keeps its dismissals and its baseline."""
 
+import hashlib
 import json
+from collections.abc import Container
 from typing import Any
 
 from vault_adapter.errors import CitewatchError
 from vault_adapter.files.read import SOURCE_LIMIT, read_text
 from vault_adapter.vault.vault import Vault
 
-FORMAT = 1
+FORMAT = 2
+"""In format 1, a finding's id held the passage that it showed, and no line said that one was taken back."""
 _MERGE_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 
 
@@ -49,3 +52,19 @@ def parse_line(line: str, file_name: str) -> dict[str, Any]:
             "Upgrade citewatch. The file has not been changed.",
         )
     return data
+
+
+def entry_key(page: str, finding_id: str, turn: int) -> str:
+    """Name an entry in the line that withdraws it.
+
+    Deleting the entry is not enough, since a merge that keeps the lines of both sides may bring it back.
+    """
+    return hashlib.sha256(f"{page}\0{finding_id}\0{turn}".encode(errors="replace")).hexdigest()[:12]
+
+
+def next_turn(page: str, finding_id: str, withdrawn: Container[str]) -> int:
+    """Number a new entry, so that the withdrawal of an earlier one for its finding does not apply to it."""
+    turn = 0
+    while entry_key(page, finding_id, turn) in withdrawn:
+        turn += 1
+    return turn

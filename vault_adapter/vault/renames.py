@@ -34,10 +34,15 @@ def fingerprint_of(shingles: Shingles) -> str:
     return "".join(f"{number:08x}" for number in heapq.nsmallest(_SAMPLED, shingles))
 
 
+def sample_of(fingerprint: str) -> list[int]:
+    """Return a fingerprint's hashes, or none if it is damaged."""
+    try:
+        return [int(fingerprint[at : at + 8], 16) for at in range(0, len(fingerprint), 8)]
+    except ValueError:
+        return []
+
+
 def resembles(shingles: Shingles, fingerprint: str) -> bool:
     """Say whether a page still has over half of the words that the fingerprint was made from."""
-    try:
-        sample = [int(fingerprint[at : at + 8], 16) for at in range(0, len(fingerprint), 8)]
-    except ValueError:
-        return False
+    sample = sample_of(fingerprint)
     return 2 * len(shingles.intersection(sample)) > len(sample)

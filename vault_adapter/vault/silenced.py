@@ -1,24 +1,30 @@
-"""Look up which of a page's findings are dismissed or in the baseline, also after the page was renamed."""
+"""Look up a page's dismissals and baseline entries, also after the page was renamed."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
 from vault_adapter.vault.baseline import BASELINE_FILE, PageBaseline, read_baseline
 from vault_adapter.vault.dismissals import DISMISSALS_FILE, Dismissal, holds, read_dismissals
 from vault_adapter.vault.json_lines import damage_in
-from vault_adapter.vault.renames import read_shingles, resembles, shingles_of
+from vault_adapter.vault.renames import Shingles, read_shingles, resembles, sample_of
 from vault_adapter.vault.vault import Vault
 
 SILENCING_FILES = (DISMISSALS_FILE, BASELINE_FILE)
 
 
-class SilencedIds(NamedTuple):
-    dismissed: set[str]
-    accepted: Counter[str]
-    former_paths: set[str]
-    """The other pages whose entries were looked at as this one's. What becomes of them bears on it."""
+class Entry(NamedTuple):
+    """A dismissal, or a finding in the baseline."""
+
+    page: str
+    id: str
+    code: str
+    fingerprint: str
+    """Of the page, as it was then. A dismissal by 0.1.0 has none."""
+    format_1: bool
+    times: int = 0
+    """How many such findings the baseline accepts. A dismissal covers them all."""
+    dismissal: Dismissal | None = None
 
 
 class Silenced:
@@ -28,60 +34,48 @@ class Silenced:
         self._vault = vault
         self.signatures = signatures(vault)
         self.baseline = read_baseline(vault)
-        self._dismissals: dict[str, list[Dismissal]] = {}
-        for dismissal in read_dismissals(vault):
-            self._dismissals.setdefault(dismissal.page, []).append(dismissal)
+        self._entries: dict[str, list[Entry]] = {}
+        for one in read_dismissals(vault).standing:
+            entry = Entry(one.page, one.id, one.code, one.fingerprint, one.format == 1, dismissal=one)
+            self._entries.setdefault(one.page, []).append(entry)
+        for path, page in self.baseline.pages.items():
+            for id_, (code, severity, times) in page.findings.items():
+                entry = Entry(path, id_, code, page.fingerprint, format_1=not severity, times=times)
+                self._entries.setdefault(path, []).append(entry)
 
-    def under_name(self, path: str) -> SilencedIds:
-        """Return the entries that name this path."""
-        dismissed = {entry.id for entry in self._dismissals.get(path, ()) if holds(self._vault, entry)}
-        findings = self.baseline[path].findings if path in self.baseline else {}
-        return SilencedIds(dismissed, Counter({id_: entry.times for id_, entry in findings.items()}), set())
+    def under_name(self, path: str) -> list[Entry]:
+        """Return the entries that name this path and have not lapsed, the dismissals first."""
+        entries = self._entries.get(path, ())
+        return [entry for entry in entries if not entry.dismissal or holds(self._vault, entry.dismissal)]
 
-    def on_page(self, path: str, ids: Iterable[str], text: str | None = None) -> SilencedIds:
-        """Add the entries from the page's former names, for any of `ids` that its own do not cover."""
-        found = self.under_name(path)
-        left = [id_ for id_ in set(ids) if id_ not in found.dismissed and id_ not in found.accepted]
-        candidates = {
-            (id_, *owner) for id_ in left for owner in self._owners.get(id_, ()) if owner[0] != path
-        }
-        if not candidates:
-            return found
-        words = read_shingles(self._vault, path) if text is None else shingles_of(text)
+    def of_lookalikes(self, path: str, words: Shingles, codes: Collection[str]) -> list[Entry]:
+        """Return the entries for these codes whose page, which has another name, may have become this one."""
         # A page that the baseline knows under this name has not been renamed, whatever it resembles.
-        if resembles(words, self.baseline.get(path, PageBaseline()).fingerprint):
-            return found
-        moved: dict[tuple[str, str], bool] = {}
-        for id_, other, fingerprint in candidates:
-            # A dismissal from 0.1.0 has no fingerprint, so its id must do.
-            if fingerprint and not resembles(words, fingerprint):
-                continue
-            found.former_paths.add(other)
-            if (other, fingerprint) not in moved:
-                moved[other, fingerprint] = self._has_left(other, fingerprint)
-            if moved[other, fingerprint]:
-                former = self.under_name(other)
-                found.dismissed.update({id_} & former.dismissed)
-                found.accepted[id_] = max(found.accepted[id_], former.accepted[id_])
-        return found
+        if resembles(words, self.baseline.pages.get(path, PageBaseline()).fingerprint):
+            return []
+        others = {other for number in (*words, None) for other in self._by_sample.get(number, ())}
+        return [
+            entry
+            for other in sorted(others - {path})
+            for entry in self.under_name(other)
+            if entry.code in codes and (not entry.fingerprint or resembles(words, entry.fingerprint))
+        ]
 
-    def _has_left(self, other: str, fingerprint: str) -> bool:
-        """Say whether the page is no longer at `other`. If it still is, this one is only a copy."""
-        if other not in self._vault.files:
+    def has_left(self, page: str, fingerprint: str) -> bool:
+        """Say whether an entry's page is no longer under its name. If it still is, a lookalike is a copy."""
+        if page not in self._vault.files:
             return True
-        return bool(fingerprint) and not resembles(read_shingles(self._vault, other), fingerprint)
+        return bool(fingerprint) and not resembles(read_shingles(self._vault, page), fingerprint)
 
     @cached_property
-    def _owners(self) -> dict[str, list[tuple[str, str]]]:
-        """For each id, the path and fingerprint of every page that has it silenced."""
-        owners: dict[str, list[tuple[str, str]]] = {}
-        for path, page in self.baseline.items():
-            for id_ in page.findings:
-                owners.setdefault(id_, []).append((path, page.fingerprint))
-        for path, entries in self._dismissals.items():
-            for entry in entries:
-                owners.setdefault(entry.id, []).append((path, entry.fingerprint))
-        return owners
+    def _by_sample(self) -> dict[int | None, set[str]]:
+        """The pages whose fingerprints hold each hash. Those without a fingerprint are under None."""
+        pages: dict[int | None, set[str]] = {}
+        for path, entries in self._entries.items():
+            for fingerprint in {entry.fingerprint for entry in entries}:
+                for number in sample_of(fingerprint) or [None]:
+                    pages.setdefault(number, set()).add(path)
+        return pages
 
 
 def signatures(vault: Vault) -> tuple[str, ...]:

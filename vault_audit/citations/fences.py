@@ -7,7 +7,7 @@ from vault_adapter.markdown.page import Page
 from vault_adapter.patterns import lazy
 from vault_adapter.tracking.tracked_vault import TrackedVault
 from vault_audit.core.codes import FENCE_UNCLOSED
-from vault_audit.core.finding import Finding
+from vault_audit.core.finding import Finding, short_hash
 
 _FENCE = lazy(r"`{3,}|~{3,}")
 _CITES = lazy(
@@ -28,6 +28,7 @@ def check_fences(page: Page, _: TrackedVault) -> Iterator[Finding]:
                 f"This fence is not closed, so lines {line + 1} to {page.line_of(until)} were not checked.",
                 claim=" ".join(page.text[block.start : min(block.end, block.start + 80)].split()),
                 span=page.line_span(line),
+                scope=short_hash(page.text[block.start : until]),
             )
 
 

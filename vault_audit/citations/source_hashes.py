@@ -41,6 +41,7 @@ def check_source_hashes(page: Page, view: TrackedVault) -> Iterator[Finding]:
                 claim=match[1],
                 source=source.path,
                 evidence=source.sha,
+                scope=source.sha,
                 span=match.span(1),
                 cause=f"{source.path} has changed since its SHA-256 was recorded.",
             )

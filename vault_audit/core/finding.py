@@ -15,6 +15,12 @@ Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
 
+def short_hash(*parts: str) -> str:
+    """Hash some texts to eight hex digits, however their lines are wrapped."""
+    words = "\0".join(parts).split()
+    return hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:8]
+
+
 class Fix(NamedTuple):
     """Edits to the audited text. A safe fix changes no meaning and needs no judgement."""
 
@@ -57,6 +63,10 @@ class Finding(NamedTuple):
     """Where `evidence` stands in the source."""
     cause: str = ""
     """What many findings may have in common and one action mends, such as a source page that has no file."""
+    sources: tuple[str, ...] = ()
+    """Every file that covers the claim, of which `source` is the one that is shown."""
+    scope: str = ""
+    """A hash of what else the fault touches, such as the sentences that rest on a false quote."""
 
     def on(self, page: "Page") -> "Finding":
         """Add the ranges. With no span, mark `claim` if it stands on the line, or else the whole line."""
@@ -71,9 +81,15 @@ class Finding(NamedTuple):
 
     @property
     def id(self) -> str:
-        """A name that lasts until the claim or the evidence changes, whatever the line or label."""
-        words = "\0".join((self.code, self.claim or self.message, self.source, self.evidence, self.subject))
-        return hashlib.sha256(" ".join(words.split()).encode(errors="replace")).hexdigest()[:8]
+        """A name for this fault, at this severity, in these words of the page, against these sources.
+
+        Lines, labels and the passage that is shown have no part in it.
+        """
+        sources = self.sources or (self.source,)
+        words = self.claim
+        if not words and not self.source:
+            words = self.message
+        return short_hash(self.code, self.severity, words, self.subject, self.scope, *sources)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -117,20 +133,20 @@ class Code:
         span: Span | None = None,
         place: Place | None = None,
         cause: str = "",
+        scope: str = "",
     ) -> Finding:
-        severity = severity or self.severity
         return Finding(
-            self.name,
-            severity,
-            line,
-            message,
-            claim,
-            source,
-            evidence,
-            fixes,
-            subject,
-            span,
-            None,
-            place,
-            cause,
+            code=self.name,
+            severity=severity or self.severity,
+            line=line,
+            message=message,
+            claim=claim,
+            source=source,
+            evidence=evidence,
+            fixes=fixes,
+            subject=subject,
+            span=span,
+            place=place,
+            cause=cause,
+            scope=scope,
         )

@@ -15,6 +15,7 @@ from vault_adapter.tracking.dependencies import dependency
 from vault_audit.citations.audit import audit_citations
 from vault_audit.citations.cited import real_citations
 from vault_audit.citations.claims.assistant import AssistantVerdicts
+from vault_audit.citations.identity import identified
 from vault_audit.core.codes import AUDIT_FAILED, PAGE_UNREADABLE
 from vault_audit.core.finding import Finding
 from vault_audit.judges.protocols import CitationJudge
@@ -106,6 +107,7 @@ def audit_snapshot(
         page, citations, view, literal=literal, judge=judge, uncited=wants_citations, assistant=assistant
     )
     findings = [*audit.findings, *(finding for check in PAGE_CHECKS for finding in check(page, view))]
+    findings = identified([finding.on(page) for finding in findings], page, citations, audit.claims, view)
     for_a_judge = wants_citations or citations or any(claim.status != "uncited" for claim in audit.claims)
     judge_id = (ws.judge_id if judged else "none") if for_a_judge else ""
     context = ws.context(page.path)
@@ -121,7 +123,7 @@ def audit_snapshot(
         marked=bool(_MARKED.search(page.frontmatter.yaml)),
         facts=frozenset(view.dependencies).union(dependency("lines", path) for path in audit.cited_by_line),
     )
-    return with_findings(ws, result, [finding.on(page) for finding in findings], page)
+    return with_findings(ws, result, findings, page)
 
 
 def _with_stored_review(ws: Workspace, result: PageResult) -> PageResult:
@@ -146,6 +148,8 @@ def audit_footnote(ws: Workspace, footnote: str, claim: str, *, judged: bool = T
 
 def failed_result(ws: Workspace, path: str, signature: str, finding: Finding, *, retry: bool) -> PageResult:
     basis = Basis(signature, "", ws.context(path), "", retry)
+    # Whatever is later written on the page goes unchecked too, and has not been accepted.
+    finding = finding._replace(scope=ws.vault.sha_of(path) or "")
     return with_findings(ws, PageResult(path, "", basis, not_run=("Nothing was checked.",)), [finding])
 
 

@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterable, Mapping
 from vault_adapter.files.read import SOURCE_LIMIT, read_bytes
 from vault_adapter.vault.baseline import BASELINE_FILE, Accepted, PageBaseline, render_baseline
 from vault_adapter.vault.renames import fingerprint_of, read_shingles
+from vault_adapter.vault.silenced import Entry
 from vault_audit.core.finding import SEVERITIES, Finding
 from vault_audit.judges.registry import NO_JUDGE
 from vault_workflows.audit.parallel import audit_pages, bring_up_to_date
 from vault_workflows.audit.pipeline import is_fresh, publish
-from vault_workflows.audit.silencing import with_findings
+from vault_workflows.audit.silencing import covering_entries, with_findings
 from vault_workflows.audit.staleness import out_of_date
 from vault_workflows.reports.files import current_report, forget
 from vault_workflows.reports.summary import write_summary
@@ -65,33 +66,54 @@ def entries_for(ws: Workspace, found: Survey, *, prune: bool) -> dict[str, PageB
 
     Otherwise an entry stays while its page does: another device's judge may still give that finding.
     """
-    old = ws.silenced().baseline
-    kept = {} if prune else {path: page for path, page in old.items() if path in ws.vault.files}
+    old = ws.silenced().baseline.pages
+    kept, new = {}, {}
+    if not prune:
+        kept = {path: page.findings for path, page in old.items() if path in ws.vault.files}
+        new = found.new
     pages = {}
-    for path in {*kept, *found.accepted, *(() if prune else found.new)}:
-        present = [*found.accepted.get(path, ()), *(() if prune else found.new.get(path, ()))]
-        findings = (kept[path].findings if path in kept else {}) | _counted(present)
-        pages[path] = PageBaseline(fingerprint_of(read_shingles(ws.vault, path)), findings)
+    for path in {*kept, *found.accepted, *new}:
+        accepted = found.accepted.get(path, [])
+        # An entry of format 1 is written again, under its finding's present id.
+        matched = {entry.id for entry in covering_entries(ws, path, accepted).entries.values()}
+        findings = {id_: entry for id_, entry in kept.get(path, {}).items() if id_ not in matched}
+        findings |= _counted([*accepted, *new.get(path, ())])
+        if findings:
+            pages[path] = PageBaseline(fingerprint_of(read_shingles(ws.vault, path)), findings)
     return pages
+
+
+def drop_entry(ws: Workspace, entry: Entry) -> None:
+    """Take one finding out of the baseline."""
+    pages = dict(ws.silenced().baseline.pages)
+    page = pages.pop(entry.page)
+    findings = {id_: one for id_, one in page.findings.items() if id_ != entry.id}
+    if findings:
+        pages[entry.page] = PageBaseline(page.fingerprint, findings)
+    _write_file(ws, pages)
 
 
 def write_baseline(ws: Workspace, pages: Mapping[str, PageBaseline]) -> None:
     """Write the file, or remove it if it would be empty, and bring stored results and reports into line."""
     stale = out_of_date(ws)
+    _write_file(ws, pages)
+    for path in stale.gone:
+        forget(ws, path)
+    _sort_out_again(ws, {*stale.changed, *stale.affected})
+    if current_report(ws, "vault", ""):
+        write_summary(ws)
+
+
+def _write_file(ws: Workspace, pages: Mapping[str, PageBaseline]) -> None:
     exists = ws.vault.files.signature(BASELINE_FILE)
     old = read_bytes(ws.vault.file(BASELINE_FILE), SOURCE_LIMIT, BASELINE_FILE) if exists else None
-    new = render_baseline(pages).encode(errors="replace")
+    new = render_baseline(ws.silenced().baseline.replaced_by(pages)).encode(errors="replace")
     if old is not None and not pages:
         ws.writer.take_back(BASELINE_FILE, old)
     elif old is not None:
         ws.writer.rewrite(BASELINE_FILE, old, new.replace(b"\n", b"\r\n") if b"\r\n" in old else new)
     elif pages:
         ws.writer.add(BASELINE_FILE, new)
-    for path in stale.gone:
-        forget(ws, path)
-    _sort_out_again(ws, {*stale.changed, *stale.affected})
-    if current_report(ws, "vault", ""):
-        write_summary(ws)
 
 
 def _sort_out_again(ws: Workspace, outdated: set[str]) -> None:
@@ -114,5 +136,5 @@ def _has_findings(entry: StoredResult) -> bool:
 
 
 def _counted(findings: Iterable[Finding]) -> dict[str, Accepted]:
-    counts = Counter((finding.id, finding.code) for finding in findings)
-    return {id_: Accepted(code, times) for (id_, code), times in counts.items()}
+    counts = Counter((finding.id, finding.code, finding.severity) for finding in findings)
+    return {id_: Accepted(code, severity, times) for (id_, code, severity), times in counts.items()}

@@ -98,12 +98,10 @@ class Workspace:
     def context(self, path: str, silenced: Silenced | None = None) -> str:
         """Hash all that bears on a page's result, apart from files and the judge."""
         silenced = silenced or self.silenced()
-        if not any(silenced.signatures):
+        entries = silenced.under_name(path)
+        if not entries:
             return self._context
-        dismissed, accepted, _ = silenced.under_name(path)
-        if not (dismissed or accepted):
-            return self._context
-        return _hash(self._context, sorted(dismissed), sorted(accepted.items()))
+        return _hash(self._context, sorted((entry.id, entry.times) for entry in entries))
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

@@ -113,8 +113,8 @@ def test_a_damaged_line_is_named_and_accepts_nothing(pump, command):
 
 
 def test_a_newer_format_is_refused(pump, command):
-    pump.put(FILE, '{"format": 2}\n')
-    assert (command("baseline", "--yes").code, pump.read(FILE)) == (2, '{"format": 2}\n')
+    pump.put(FILE, '{"format": 99}\n')
+    assert (command("baseline", "--yes").code, pump.read(FILE)) == (2, '{"format": 99}\n')
 
 
 def test_two_branches_that_accept_findings_on_neighbouring_pages_merge_without_a_driver(pump, command, shown):

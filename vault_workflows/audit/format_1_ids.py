@@ -1,0 +1,96 @@
+"""Recognise a finding by the id that 0.1.0 or 0.2.0 gave it, in a baseline or dismissal of format 1.
+
+That id is a hash of the code, the claim, a source, the passage that was shown, and the subject, and its line
+records only the code. A search or a judge chose the passage, so each likely stretch of the sources is tried.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from itertools import combinations
+
+from vault_adapter.errors import UnreadableError
+from vault_adapter.formats.source import Source
+from vault_adapter.markdown.plain_text import plain_text
+from vault_adapter.markdown.ranges import Span
+from vault_adapter.patterns import lazy
+from vault_adapter.sources.cache import Sources
+from vault_audit.core.finding import Finding, short_hash
+
+_PIECE = lazy(r"""\S.*?(?:[.!?…][)\]"'”’»*_`]*(?=\s)|[,;](?=\s)|[。！？；，]|$)""", re.M)
+"""Words up to a place where a passage may have ended."""
+_LONGEST_PASSAGE = 430
+_PIECES_TRIED = 40
+_PIECES_QUOTED = 4
+_MOST_SEARCHED = 500_000
+
+
+def among(ids: Collection[str], finding: Finding, sources: Sources) -> str:
+    """Return the one of `ids` that this finding had, or an empty string."""
+    if not ids:
+        return ""
+    claim = finding.claim or finding.message
+    for path, passage in _shown(finding, sources):
+        old_id = short_hash(finding.code, claim, path, passage, finding.subject)
+        if old_id in ids:
+            return old_id
+    return ""
+
+
+def _shown(finding: Finding, sources: Sources) -> Iterator[tuple[str, str]]:
+    """Yield each source and passage that the finding may have shown, the likeliest first."""
+    paths = dict.fromkeys([finding.source, *finding.sources])
+    for path in paths:
+        yield path, finding.evidence
+        yield path, ""
+    searched = []
+    for path in paths if finding.sources else ():
+        try:
+            searched.append(_Search(sources.read(path), finding.claim))
+        except UnreadableError:
+            continue
+    for rank in range(_PIECES_TRIED):
+        for search in searched:
+            yield from ((search.source.path, passage) for passage in search.around(rank))
+    # A judge chose its words more freely than the search did.
+    for search in searched if finding.code.startswith("claim-") else ():
+        yield from ((search.source.path, passage) for passage in search.quoted())
+
+
+class _Search:
+    """A source cut into pieces, which are ranked by the rare words that they share with a claim."""
+
+    def __init__(self, source: Source, claim: str) -> None:
+        self.source = source
+        self.pieces = [piece.span() for piece in _PIECE.finditer(source.text, 0, _MOST_SEARCHED)]
+        wanted = _stems(claim)
+        held = [wanted & _stems(source.text[start:end]) for start, end in self.pieces]
+        holders = {stem: sum(stem in stems for stems in held) for stem in wanted}
+        scores = [sum(holders[stem] ** -0.5 for stem in stems) for stems in held]
+        self.best = sorted(range(len(held)), key=lambda number: -scores[number])
+        self._tried: set[Span] = set()
+
+    def around(self, rank: int) -> Iterator[str]:
+        """Yield the runs of pieces that hold the piece of this rank, as written and as plain text."""
+        for number in self.best[rank : rank + 1]:
+            start, end = self.pieces[number]
+            near = self.pieces[max(number - 20, 0) : number + 20]
+            runs = {(first, last) for first, _ in near if first <= start for _, last in near if last >= end}
+            for first, last in runs - self._tried:
+                if last - first <= _LONGEST_PASSAGE or (first, last) == (start, end):
+                    self._tried.add((first, last))
+                    yield self.source.text[first:last]
+                    yield plain_text(self.source.text[first:last])
+
+    def quoted(self) -> Iterator[str]:
+        """Yield each run of words near the best pieces."""
+        for number in self.best[:_PIECES_QUOTED]:
+            start, end = self.pieces[number]
+            text = self.source.text[max(start - 300, 0) : min(end, start + 600) + 300]
+            for words in {tuple(text.split()), tuple(plain_text(text).split())}:
+                for first, last in combinations(range(len(words) + 1), 2):
+                    run = " ".join(words[first:last])
+                    yield from {run, run.rstrip(".,;:")}
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:5] for word in re.findall(r"[\u3040-\u9fff]|[^\W_]{2,}", text.lower())}
