@@ -70,6 +70,13 @@ def test_the_store_queue_ledger_and_changes_open_whole(released):
     assert [round(day.usd, 3) for day in spending_by_day(36_500)] == [SPENT[released.release]]
 
 
+def test_a_review_is_moved_out_of_the_result_and_outlives_the_next_audit(released, audit):
+    database = released.workspace().store.database
+    assert database.rows("SELECT path, failed FROM reviews") == [("wiki/pages/stamped.md", 0)]
+    assert database.rows("SELECT 1 FROM bodies WHERE json_extract(body, '$.review') NOT NULL") == []
+    assert audit(released, "stamped")["review"]["model"] == "echo"
+
+
 def test_stamps_marks_dismissals_and_undo_still_hold(released, cli, audit):
     page = released.open().read_page("wiki/pages/stamped.md")
     assert read_stamp(page).digest == page_digest(page)

@@ -12,7 +12,7 @@ from pathlib import Path
 from vault_adapter.errors import CitewatchError
 from vault_adapter.platform import usable_cores
 from vault_audit.judges.protocols import CitationJudge, Claims, Support, SupportQuestion
-from vault_workflows.audit.pipeline import guarded_audit, is_fresh, lacks_review, publish
+from vault_workflows.audit.pipeline import guarded_audit, is_fresh, publish, with_stored_review
 from vault_workflows.settings.schema import Settings
 from vault_workflows.state.assistant_verdicts import pages_with_verdicts
 from vault_workflows.state.results import StoredResult, pack
@@ -112,13 +112,11 @@ def judge_in_order(ws: Workspace, paths: Sequence[str], advance: Callable[[float
 
 def _record(ws: Workspace, entries: list[StoredResult]) -> None:
     with ws.store.database.transaction():
-        reviewed = ws.store.records("review", [entry.path for entry in entries])
-        fresh = [
-            entry
-            for entry in entries
-            if is_fresh(ws, entry.path, entry.basis)
-            and not (entry.path in reviewed and lacks_review(ws, entry.unpack()))
-        ]
+        fresh = [entry for entry in entries if is_fresh(ws, entry.path, entry.basis)]
+        reviewed = ws.store.reviews.among([entry.path for entry in fresh])
+        for at, entry in enumerate(fresh):
+            if entry.path in reviewed:
+                fresh[at] = pack(with_stored_review(ws, entry.unpack()))
         ws.store.save(fresh)
     reported = ws.store.records("report:citations", [entry.path for entry in fresh])
     for entry in fresh:
@@ -127,8 +125,7 @@ def _record(ws: Workspace, entries: list[StoredResult]) -> None:
 
 
 def _audit_chunk(ws: Workspace, paths: Sequence[str], judge: CitationJudge | None) -> list[StoredResult]:
-    reviews = ws.store.records("review", paths)
-    recorded = reviews.keys() | pages_with_verdicts(ws.store, paths)
+    recorded = ws.store.reviews.among(paths) | pages_with_verdicts(ws.store, paths)
     return [
         pack(guarded_audit(ws, path, judged=judge is not None, recorded=path in recorded, judge=judge))
         for path in paths

@@ -24,14 +24,7 @@ from vault_workflows.audit.silencing import with_findings
 from vault_workflows.reports import files as reports
 from vault_workflows.reports.page import render_page_report
 from vault_workflows.state.assistant_verdicts import load_verdicts
-from vault_workflows.state.results import (
-    Basis,
-    PageResult,
-    Review,
-    pack,
-    review_as_stored,
-    review_from_stored,
-)
+from vault_workflows.state.results import Basis, PageResult, Review, pack
 from vault_workflows.workspace.workspace import Workspace
 
 _MARKED = re.compile(r"""verified_at|confidence["']?:\W*(?i:authoritative|provisional|stale)""")
@@ -56,7 +49,7 @@ def audit_page(
     except UnreadableError as error:
         return failed_result(ws, path, signature, PAGE_UNREADABLE.at(1, str(error)), retry=error.temporary)
     result = audit_snapshot(ws, page, judged=judged, signature=signature, judge=judge, recorded=recorded)
-    return _with_stored_review(ws, result) if recorded else result
+    return with_stored_review(ws, result) if recorded else result
 
 
 def guarded_audit(
@@ -126,11 +119,12 @@ def audit_snapshot(
     return with_findings(ws, result, findings, page)
 
 
-def _with_stored_review(ws: Workspace, result: PageResult) -> PageResult:
-    stored = ws.store.record("review", result.path)
-    if stored and stored["digest"] == result.digest:
-        return with_review(ws, result, review_from_stored(stored))
-    return result
+def with_stored_review(ws: Workspace, result: PageResult) -> PageResult:
+    """`result` with the review that stands for its text now, which may have ended during its audit."""
+    review = ws.store.reviews.of(result.path, result.digest)
+    if review is None or review == result.review:
+        return result
+    return with_review(ws, result, review)
 
 
 def audit_footnote(ws: Workspace, footnote: str, claim: str, *, judged: bool = True) -> dict[str, Any]:
@@ -169,21 +163,13 @@ def is_fresh(ws: Workspace, path: str, basis: Basis) -> bool:
     )
 
 
-def lacks_review(ws: Workspace, result: PageResult) -> bool:
-    """Whether this text got its review while it was being audited. Storing the result would hide that."""
-    return not result.review and _with_stored_review(ws, result) is not result
-
-
 def record(ws: Workspace, result: PageResult) -> bool:
-    """Store a result, unless the page has changed or been reviewed since it was read."""
-    entry = pack(result)
+    """Store a result, unless the page has changed since it was read."""
     # Checked inside the transaction, or a slow process could put an old result over a newer one.
     with ws.store.database.transaction():
-        if not is_fresh(ws, result.path, result.basis) or lacks_review(ws, result):
+        if not is_fresh(ws, result.path, result.basis):
             return False
-        ws.store.save([entry])
-        if result.review:
-            ws.store.put_record("review", result.path, review_as_stored(result.review))
+        ws.store.save([pack(with_stored_review(ws, result))])
     return True
 
 
@@ -192,7 +178,14 @@ def publish(ws: Workspace, result: PageResult, *, create: bool = True) -> str | 
     if not create and not reports.current_report(ws, "citations", result.path):
         return None
     title = f"Audit of {PurePosixPath(result.path).stem}"
-    return reports.write_report(ws, "citations", result.path, title, render_page_report(result, ws.vault))
+    while True:
+        shown = with_stored_review(ws, result)
+        report = reports.write_report(
+            ws, "citations", result.path, title, render_page_report(shown, ws.vault)
+        )
+        # A review that ended during this writing has had its own report written over.
+        if with_stored_review(ws, result).review == shown.review:
+            return report
 
 
 def refresh(ws: Workspace, path: str, *, judged: bool) -> PageResult:

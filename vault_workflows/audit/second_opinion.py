@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from vault_adapter.errors import UnreadableError
 from vault_adapter.files.git import came_from_git
 from vault_adapter.markdown.page import Page
+from vault_adapter.markdown.stamps import page_digest
 from vault_audit.citations.review import second_opinion
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.judges.claude.endpoint import Endpoint
@@ -55,7 +56,17 @@ def review_page(ws: Workspace, result: PageResult, *, reviewer: str, by_daemon: 
         if stamped is not page:
             # The stamp has moved every line.
             result = pipeline.audit_snapshot(ws, stamped)
+    _keep(ws, page.path, review)
     return pipeline.with_review(ws, result, review)
+
+
+def _keep(ws: Workspace, path: str, review: Review) -> None:
+    """Store a review, unless the text has changed meanwhile, and may have a review of its own by now."""
+    if not ws.write:
+        return
+    with ws.store.database.transaction(), contextlib.suppress(UnreadableError):
+        if page_digest(ws.vault.read_page(path), ws.vault.stamp_key) == review.digest:
+            ws.store.reviews.put(path, review)
 
 
 def linked_pages(ws: Workspace, page: Page) -> tuple[list[Page], list[str]]:

@@ -69,7 +69,7 @@ def forget(ws: Workspace, path: str) -> None:
     """Drop the result and the report of a page that is gone."""
     _remove_report(ws, "citations", path)
     ws.store.forget(path)
-    for kind in ("review", "logged", "assistant"):
+    for kind in ("logged", "assistant"):
         ws.store.drop_record(kind, path)
 
 

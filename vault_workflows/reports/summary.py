@@ -65,8 +65,9 @@ def _stored_sections(ws: Workspace) -> tuple[Counter[str], dict[str, list[str]]]
     # Another process that stores a result meanwhile drops this mark, and then the text is not kept.
     mark = {"rendering": os.urandom(8).hex()}
     ws.store.put_record(*DERIVED, mark)
-    tally = ws.store.tally()
-    parts = _render_sections(ws, ws.store.pages_by_state(), tally)
+    with ws.store.database.snapshot():
+        tally = ws.store.tally()
+        parts = _render_sections(ws, ws.store.pages_by_state(), tally)
     with ws.store.database.transaction():
         if ws.store.record(*DERIVED) == mark:
             ws.store.put_record(*DERIVED, {"inputs": inputs, "tally": tally, "parts": parts})

@@ -59,6 +59,20 @@ class Database:
                     self._connection.rollback()
                     raise
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Make several reads see one state, whatever other processes write. It is not for writing."""
+        with self._lock:
+            if self._connection.in_transaction:
+                yield
+                return
+            with self._guarded():
+                self._connection.execute("BEGIN")
+                try:
+                    yield
+                finally:
+                    self._connection.rollback()
+
     def rows(self, sql: str, *parameters: object) -> list[Any]:
         with self._lock, self._guarded():
             return self._connection.execute(sql, parameters).fetchall()

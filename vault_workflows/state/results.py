@@ -3,13 +3,14 @@
 import json
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
+
+import msgspec
 
 from vault_audit.core.finding import Finding
 from vault_audit.core.result import NO_CLAIM, CitationResult, ClaimResult, Coverage, Disagreement
 from vault_audit.judges.registry import NO_JUDGE, is_assistant, is_triage
 
-T = TypeVar("T")
 PageState = Literal["error", "warning", "accepted", "unchecked", "clean"]
 STATES: tuple[PageState, ...] = ("error", "warning", "unchecked", "clean")
 _encode = json.JSONEncoder(default=vars, check_circular=False, separators=(",", ":")).encode
@@ -142,6 +143,8 @@ class StoredResult(NamedTuple):
     tally: Counter[str]
     body: str
     facts: frozenset[str] = frozenset()
+    review: Review | None = None
+    """It is stored apart, by `Store.reviews`. Saving a result never writes it."""
 
     @property
     def state(self) -> PageState:
@@ -153,17 +156,18 @@ class StoredResult(NamedTuple):
             "basis": self.basis,
             "marked": bool(self.tally["marked"]),
             "facts": self.facts,
+            "review": self.review,
         }
-        return _convert(json.loads(self.body) | known, PageResult)
+        return msgspec.convert(json.loads(self.body) | known, PageResult)
 
 
 def pack(result: PageResult) -> StoredResult:
     body = {
         name: value
         for name, value in vars(result).items()
-        if name not in ("path", "basis", "marked", "facts")
+        if name not in ("path", "basis", "marked", "facts", "review")
     }
-    return StoredResult(result.path, result.basis, result.tally, _encode(body), result.facts)
+    return StoredResult(result.path, result.basis, result.tally, _encode(body), result.facts, result.review)
 
 
 def state_of(tally: Counter[str]) -> PageState:
@@ -181,17 +185,3 @@ def state_of(tally: Counter[str]) -> PageState:
 
 def worst_first(entry: StoredResult) -> tuple[int, int, str]:
     return -entry.tally["error"], -entry.tally["warning"], entry.path
-
-
-def review_as_stored(review: Review) -> dict[str, Any]:
-    return vars(review)
-
-
-def review_from_stored(stored: dict[str, Any]) -> Review:
-    return _convert(stored, Review)
-
-
-def _convert(data: object, kind: type[T]) -> T:
-    import msgspec
-
-    return msgspec.convert(data, kind)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from vault_adapter.tracking.dependencies import file_key_of
 from vault_workflows.state.database import Database
 from vault_workflows.state.results import STATES, Basis, PageResult, StoredResult
+from vault_workflows.state.reviews import Reviews
 
 MIGRATIONS = (
     """
@@ -37,6 +38,17 @@ MIGRATIONS = (
             json_extract(o.value, '$[3]'), json_extract(c.value, '$[3]'), json_extract(o.value, '$[4]')))
         FROM json_each(body, '$.citations') AS c CROSS JOIN json_each(body, '$.outcomes') AS o
         WHERE o.key = json_extract(c.value, '$[4]'))));
+    """,
+    # A review has a table of its own, where version 2 kept one copy in the result and one in a record.
+    """
+    CREATE TABLE reviews (
+        path TEXT NOT NULL, failed INTEGER NOT NULL, review TEXT NOT NULL, PRIMARY KEY (path, failed));
+    INSERT INTO reviews SELECT key, json_extract(value, '$.failed'), value FROM records WHERE kind = 'review';
+    INSERT OR IGNORE INTO reviews
+        SELECT path, json_extract(body, '$.review.failed'), json_extract(body, '$.review')
+        FROM pages JOIN bodies ON page = id WHERE json_type(body, '$.review') = 'object';
+    DELETE FROM records WHERE kind = 'review';
+    UPDATE bodies SET body = json_remove(body, '$.review') WHERE json_type(body, '$.review') = 'object';
     """,
 )
 DERIVED = ("derived", "summary")
@@ -69,6 +81,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.database = Database(folder / "store.sqlite", MIGRATIONS)
         self.cache = AnswerCache(self.database)
+        self.reviews = Reviews(self.database)
 
     def close(self) -> None:
         self.database.close()
@@ -102,20 +115,30 @@ class Store:
     def forget(self, path: str) -> None:
         with self.database.transaction() as sql:
             self.drop_record(*DERIVED)
+            self.reviews.forget(path)
             for (page,) in sql.execute("DELETE FROM pages WHERE path = ? RETURNING id", (path,)).fetchall():
                 sql.execute("DELETE FROM bodies WHERE page = ?", (page,))
                 sql.execute("DELETE FROM needs WHERE page = ?", (page,))
 
     def result(self, path: str) -> PageResult | None:
         rows = self.database.rows(f"{_PACKED} WHERE path = ?", path)
-        return _packed(rows[0]).unpack() if rows else None
+        return self._with_reviews(rows)[0].unpack() if rows else None
 
     def entries(self) -> Iterator[StoredResult]:
         """Every stored result, in the order of the paths."""
         after = ""
         while rows := self.database.rows(f"{_PACKED} WHERE path > ? ORDER BY path LIMIT 500", after):
-            yield from map(_packed, rows)
+            yield from self._with_reviews(rows)
             after = rows[-1][0]
+
+    def _with_reviews(self, rows: Sequence[Any]) -> list[StoredResult]:
+        entries = list(map(_packed, rows))
+        reviewed = self.reviews.among([entry.path for entry in entries])
+        for at, entry in enumerate(entries):
+            if entry.path in reviewed:
+                digest = json.loads(entry.body)["digest"]
+                entries[at] = entry._replace(review=self.reviews.of(entry.path, digest))
+        return entries
 
     def has_results(self) -> bool:
         return self.database.value("SELECT 1 FROM pages LIMIT 1") is not None

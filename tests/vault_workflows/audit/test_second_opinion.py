@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import NO_MODEL, citing, codes
+from tests.conftest import NO_MODEL, citing, codes, reviewer
 from tests.running import has_ended, until
 from vault_adapter.markdown.stamps import read_stamp
 from vault_audit.citations.review.second_opinion import read_disagreements
@@ -13,7 +13,9 @@ from vault_workflows.audit import parallel, pipeline
 from vault_workflows.audit.pipeline import audit_page
 from vault_workflows.audit.second_opinion import review_if_due
 from vault_workflows.audit.stamping import NotNowError
+from vault_workflows.reports import files
 from vault_workflows.state.ledger import Ledger
+from vault_workflows.state.results import Review, pack
 
 FINDING = {"type": "internal-contradiction", "where": "line 1", "detail": "Strong, and weak."}
 PAGE = "wiki/pages/p.md"
@@ -183,6 +185,51 @@ def test_an_audit_that_began_before_a_review_does_not_hide_it(
         monkeypatch.setattr(parallel, "guarded_audit", audit_and_review)
         list(parallel.audit_pages(ws, [PAGE]))
     assert ws.store.result(PAGE).review.status == "disputed"
+
+
+@pytest.mark.parametrize("step", ["audit", "report"])
+def test_a_result_that_holds_an_earlier_review_does_not_bring_it_back(
+    step, pump, strong, configure, monkeypatch
+):
+    def review(detail):
+        configure(NO_MODEL + reviewer(json.dumps([FINDING | {"detail": detail}])) + "stamp = 'off'")
+        strong()
+
+    review("First.")
+    ws = pump.workspace()
+    old = audit_page(ws, PAGE)
+    if step == "audit":
+        review("Second.")
+    else:
+        write = files.write_report
+
+        def review_and_write(*arguments):
+            monkeypatch.setattr(files, "write_report", write)
+            review("Second.")
+            return write(*arguments)
+
+        monkeypatch.setattr(files, "write_report", review_and_write)
+    ws.store.save([pack(old)])
+    pipeline.publish(ws, old)
+    assert ws.store.result(PAGE).review.disagreements[0].detail == "Second."
+    assert "Second." in pump.report("p")
+
+
+def test_neither_a_failed_try_nor_the_local_model_replaces_a_review(pump, program, strong, audit):
+    program("codex", f"print(json.dumps([{FINDING | {'detail': 'First.'}}]))")
+    strong("--reviewer", "codex")
+    reviewed = pump.read(PAGE)
+    program("gemini", "sys.exit(1)")
+    assert strong("--reviewer", "gemini")["review"]["status"] == "failed"
+    assert "First." in pump.report("p")
+
+    ws = pump.workspace()
+    ws.store.reviews.put(PAGE, Review("small", "local", ws.store.result(PAGE).digest))
+    pump.page("p", reviewed + "\nMore.\n")
+    strong("--reviewer", "gemini")
+    assert audit(pump, "p")["review"]["status"] == "failed"
+    pump.page("p", reviewed)
+    assert audit(pump, "p")["review"]["findings"][0]["detail"] == "First."
 
 
 def test_what_the_first_pass_said_is_dropped_and_its_errors_are_counted(pump, program, strong):
