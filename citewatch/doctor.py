@@ -220,7 +220,7 @@ def _key(settings: Settings) -> Check:
 
 def _reviewers(settings: Settings) -> Check:
     named = settings.review.reviewer
-    commands = {name: command_of(program, settings.review) for name, program in PROGRAMS.items()}
+    commands = {name: command_of(program, settings.review.program) for name, program in PROGRAMS.items()}
     found = [command[0] for command in commands.values() if command]
     if named in commands and not commands[named]:
         return Check(

@@ -141,6 +141,7 @@ class Batch:
     requests: list
     created: str = field(default_factory=lambda: datetime.now(UTC).isoformat())
     results: list | None = None
+    archived: bool = False
 
     def to_json(self, url):
         ended = self.results is not None
@@ -154,7 +155,10 @@ class Batch:
             "created_at": self.created,
             "processing_status": "ended" if ended else "in_progress",
             "request_counts": counts | Counter(kinds),
-            "results_url": f"{url}/v1/messages/batches/{self.id}/results" if ended else None,
+            "results_url": f"{url}/v1/messages/batches/{self.id}/results"
+            if ended and not self.archived
+            else None,
+            "archived_at": self.created if self.archived else None,
         }
 
 

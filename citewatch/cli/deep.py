@@ -36,7 +36,7 @@ estimate_option = click.option(
 _MARGIN = 1.5
 _RESERVED = 1.0
 """Each call sets aside its worst case first, so a budget must be somewhat over what is spent."""
-_RESERVED_FOR_FETCHES = 4.0
+_RESERVED_FOR_FETCHES = 24.0
 """The worst case of a search that fetches pages is PDFs that fill the model's window."""
 
 

@@ -1,4 +1,4 @@
-"""The [claude], [budget] and [review] settings."""
+"""The [claude], [program], [budget] and [review] settings."""
 
 import re
 from typing import Annotated, Literal
@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from vault_adapter.files.toml_config import Count, Number, PositiveCount, PositiveNumber, Section, doc
 
-ReviewerName = Literal["auto", "codex", "gemini", "claude", "local", "command"]
+ReviewerName = Literal["auto", "claude-code", "codex", "gemini", "claude", "local", "command"]
 
 
 class ClaudeSettings(Section, frozen=True):
@@ -49,9 +49,24 @@ class ClaudeSettings(Section, frozen=True):
             raise ValueError("`claude.workspace_id` must be an id such as wrkspc_01Abc.")
 
 
+class ProgramSettings(Section, frozen=True):
+    command: Annotated[
+        tuple[str, ...], doc("The judge `command`: a program that reads a request on stdin and prints JSON.")
+    ] = ()
+    model: Annotated[str, doc("The model that claude-code, codex or gemini is to use, if not its own.")] = ""
+    send: Annotated[
+        Literal["all", "doubtful"] | None, doc("Which claims the program gets. Unset means as `claude.send`.")
+    ] = None
+    pass_env: Annotated[tuple[str, ...], doc("Further environment variables that the program may see.")] = ()
+    parallel: Annotated[PositiveCount, doc("The most runs at once.")] = 3
+    timeout: Annotated[PositiveNumber, doc("How long one run may take.")] = 600
+
+
 class BudgetSettings(Section, frozen=True):
     daily_usd: Annotated[Number, doc("The most to spend on Claude in a day, over all of your vaults.")] = 1.0
-    daily_program_calls: Annotated[Count, doc("The most runs of reviewer programs in a day.")] = 50
+    daily_program_calls: Annotated[
+        Count, doc("The most runs of programs in a day, as judge or as reviewer.")
+    ] = 50
 
 
 class ReviewSettings(Section, frozen=True):
@@ -78,3 +93,8 @@ class ReviewSettings(Section, frozen=True):
     def __post_init__(self) -> None:
         if self.reviewer == "command" and not self.command:
             raise ValueError('`review.reviewer` is "command", but `review.command` is empty.')
+
+    @property
+    def program(self) -> ProgramSettings:
+        """How a reviewer program is run."""
+        return ProgramSettings(command=self.command, pass_env=self.pass_env, timeout=self.timeout)

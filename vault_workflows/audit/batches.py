@@ -30,6 +30,7 @@ _MOST_CALLS = 10_000
 _TIME_TO_APPEAR = 240
 """Seconds for which a batch must be absent from the server's list before it counts as never sent."""
 _REST, _DAY = 3600, 86_400
+_GONE = "The server no longer has a batch, so its questions are asked again."
 
 
 @dataclass
@@ -183,7 +184,13 @@ def _collect(ws: Workspace, run: BatchRun) -> bool:
     for batch in batches.all():
         try:
             remote = batch.remote or _find(ws, api, batch)
-            if remote and api.has_ended(remote):
+            if not remote:
+                continue
+            state = api.state_of(remote)
+            if state == "archived":
+                batches.close(batch.name, None)
+                run.problems.append(_GONE)
+            elif state == "ended":
                 settings = msgspec.structs.replace(ws.settings.claude, model=batch.model)
                 calls = list(map(SentCall._make, batch.calls))
                 batches.close(
@@ -193,7 +200,7 @@ def _collect(ws: Workspace, run: BatchRun) -> bool:
         except CallError as error:
             if error.status == 404 and ws.now().timestamp() - batch.sent_at > _DAY:
                 batches.close(batch.name, None)
-                run.problems.append("The server no longer has a batch, so its questions are asked again.")
+                run.problems.append(_GONE)
             else:
                 reason = "The server does not know it (HTTP 404)." if error.status == 404 else error.reason
                 run.problems.append(f"A batch could not be looked at. {reason}")
@@ -208,9 +215,10 @@ def _find(ws: Workspace, api: BatchApi, batch: OpenBatch) -> str | None:
     for remote in api.candidates(len(batch.calls), batch.sent_at):
         if remote in known:
             continue
-        if not api.has_ended(remote):
+        state = api.state_of(remote)
+        if state == "running":
             undecided = True
-        elif api.is_named(remote, batch.name):
+        elif state == "ended" and api.is_named(remote, batch.name):
             batches.mark_arrived(batch.name, remote)
             return remote
     if not undecided and batch.missing_since is None:

@@ -1,7 +1,6 @@
 """The reviewers that can give a second opinion: the programs, Claude and the local model."""
 
 import json
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -14,17 +13,15 @@ from vault_audit.core.finding import Finding
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.core.result import Disagreement
 from vault_audit.judges.claude.endpoint import SONNET, Endpoint
-from vault_audit.judges.claude.spending import Usage
+from vault_audit.judges.claude.spending import BudgetSpentError
 from vault_audit.judges.programs.program import AccountError, Program
-from vault_audit.judges.programs.runner import PROGRAMS, ask_program, command_of
+from vault_audit.judges.programs.runner import PROGRAMS, command_of
 from vault_audit.judges.prompting import digest
 from vault_audit.judges.registry import CLAUDE, LOCAL
 from vault_audit.judges.registry.entry import Judge
 from vault_workflows.workspace.workspace import Workspace
 
-STRONGER = "For a stronger one, install `codex` and run `citewatch audit --strong`."
-_REST = 600
-"""Seconds for which a program that has no login or quota is left alone."""
+STRONGER = "For a stronger one, install `codex` or `gemini` and run `citewatch audit --strong`."
 Opinion = tuple[list[Disagreement], list[str]]
 """What a reviewer disputes, and remarks on the review."""
 
@@ -40,7 +37,7 @@ class Reviewer(NamedTuple):
 
 def reviewers_for(ws: Workspace, name: str) -> list[Reviewer]:
     """Return who is asked, in order. A named reviewer goes alone, so that no weaker one passes for it."""
-    claude, settings = claude_reviewer(ws), ws.settings.review
+    claude = claude_reviewer(ws)
     known = {
         **{name: _as_reviewer(ws, program) for name, program in PROGRAMS.items()},
         CLAUDE.name: Reviewer(claude.model, claude.provider, _claude, CLAUDE),
@@ -48,8 +45,27 @@ def reviewers_for(ws: Workspace, name: str) -> list[Reviewer]:
     }
     if name in known:
         return [known[name]]
-    found = [each.name for each in PROGRAMS.values() if not each.is_users_own and command_of(each, settings)]
-    return [known[name] for name in (*found, *[CLAUDE.name] * ws.judge.asks_claude, LOCAL.name)]
+    chain = [each.name for each in PROGRAMS.values() if _may_review(ws, each)]
+    if ws.judge.asks_claude:
+        chain.append(CLAUDE.name)
+    # The judge's own provider is the weaker signal, so it goes after the others.
+    chain.sort(key=lambda name: known[name].provider == provider_of(ws, ws.judge))
+    return [known[name] for name in (*chain, LOCAL.name)]
+
+
+def provider_of(ws: Workspace, judge: Judge) -> str:
+    """Return who makes a judge's model, or nothing where that is not known."""
+    if judge.asks_claude and Endpoint(ws.settings.claude).is_claude:
+        return "anthropic"
+    program = PROGRAMS.get(judge.name)
+    return program.provider if program and not program.is_users_own else ""
+
+
+def _may_review(ws: Workspace, program: Program) -> bool:
+    """Tell whether the reviewer `auto` may pick this program."""
+    if program.is_users_own or (program.only_if_named and program.name != ws.judge.name):
+        return False
+    return command_of(program, ws.settings.review.program) is not None
 
 
 def claude_reviewer(ws: Workspace) -> Endpoint:
@@ -96,25 +112,16 @@ def _brief(
 
 
 def _ask_program(ws: Workspace, program: Program, request: str) -> list[Disagreement]:
-    settings = ws.settings.review
+    # The user may change their own program, so its reviews are not cached.
     key = None if program.is_users_own else "review:" + digest(program.name, request)
     if key and (stored := ws.store.cache.get(key)):
         return list(map(Disagreement._make, json.loads(stored)))
-    if command_of(program, settings) is None:
-        raise UnavailableError("it is not installed, or `review.command` does not name it")
-    until, reason = ws.judges.resting.get(program.name, (0.0, ""))
-    if time.monotonic() < until:
-        raise UnavailableError(reason)
+    asker = ws.judges.program_asker(program.name, ws.settings.review.program)
     for tries_left in (1, 0):
-        ticket = ws.judges.ledger.count_program_call(program.name, ws.settings.budget.daily_program_calls)
         try:
-            found = second_opinion.read_disagreements(
-                ask_program(program, request, second_opinion.REPLY_SCHEMA, settings)
-            )
+            found = second_opinion.read_disagreements(asker.run(request, second_opinion.REPLY_SCHEMA))
             break
-        except AccountError as error:
-            ws.judges.ledger.settle(ticket, Usage())
-            ws.judges.resting[program.name] = time.monotonic() + _REST, error.reason
+        except (AccountError, BudgetSpentError):
             raise
         except (UnavailableError, ValueError) as error:
             if not tries_left:

@@ -9,10 +9,9 @@ from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.stamps import page_digest
 from vault_audit.citations.review import second_opinion
 from vault_audit.core.protocols import UnavailableError
-from vault_audit.judges.claude.endpoint import Endpoint
 from vault_audit.judges.registry import JUDGES, LOCAL
 from vault_workflows.audit import pipeline
-from vault_workflows.audit.reviewers import STRONGER, Reviewer, reviewers_for
+from vault_workflows.audit.reviewers import STRONGER, Reviewer, provider_of, reviewers_for
 from vault_workflows.audit.stamping import recount_stamp, stamp_page, stamp_stands, wait_if_busy
 from vault_workflows.state.results import PageResult, Review
 from vault_workflows.workspace.workspace import Workspace
@@ -82,15 +81,15 @@ def linked_pages(ws: Workspace, page: Page) -> tuple[list[Page], list[str]]:
 def _opinion(ws: Workspace, page: Page, result: PageResult, chain: Sequence[Reviewer]) -> Review:
     linked, notes = linked_pages(ws, page)
     findings = [*result.findings, *result.dismissed, *result.accepted]
-    claude_judged = JUDGES[result.judge].asks_claude and Endpoint(ws.settings.claude).is_claude
+    first_provider = provider_of(ws, JUDGES[result.judge])
     for model, provider, review, _ in chain:
         try:
             found, remarks = review(ws, page, linked, findings)
         except UnavailableError as error:
             notes.append(f"{model} gave no review: {error.reason.rstrip('.')}.")
             continue
-        if provider == "anthropic" and claude_judged:
-            remarks.insert(0, f"Claude made the first pass too: same provider, weaker signal. {STRONGER}")
+        if provider == first_provider:
+            remarks.insert(0, f"{model} shares the judge's maker: same provider, weaker signal. {STRONGER}")
         new = second_opinion.only_new(found, page, result.citations, findings)
         return Review(model, provider, result.digest, tuple(new), (*remarks, *notes))
     return _failure(result, chain[-1].model, chain[-1].provider, notes)

@@ -10,7 +10,7 @@ from vault_audit.gates.settings import ConfidenceSettings, GateSettings, McpSett
 from vault_audit.judges.local.settings import LocalSettings
 from vault_audit.judges.registry import JUDGES, LOCAL
 from vault_audit.judges.registry.entry import Judge
-from vault_audit.judges.settings import BudgetSettings, ClaudeSettings, ReviewSettings
+from vault_audit.judges.settings import BudgetSettings, ClaudeSettings, ProgramSettings, ReviewSettings
 from vault_audit.veracity.settings import VeracitySettings
 from vault_workflows.settings.watch import SweepSettings, WatchSettings
 from vault_workflows.state.paths import config_file
@@ -24,7 +24,7 @@ else:
 class Settings(Section, frozen=True):
     judge: Annotated[
         JudgeName,
-        doc("Who judges meaning. Only `claude` sends text off the machine."),
+        doc("Who judges meaning. All but `none` and `local` send your text to a large model."),
     ] = LOCAL.name
     quotes: Annotated[
         Literal["tolerant", "literal"], doc("`literal` asks for an exact match, with only whitespace folded.")
@@ -42,6 +42,7 @@ class Settings(Section, frozen=True):
     sweep: SweepSettings = SweepSettings()
     local: LocalSettings = LocalSettings()
     claude: ClaudeSettings = ClaudeSettings()
+    program: ProgramSettings = ProgramSettings()
     budget: BudgetSettings = BudgetSettings()
     review: ReviewSettings = ReviewSettings()
     gates: GateSettings = GateSettings()

@@ -74,15 +74,18 @@ class Ledger:
             raise CitewatchError(f"A budget of {usd} USD is not an amount.", "Give a number, 0 or more.")
         return Account(self, f"run-{os.urandom(16).hex()}", usd)
 
+    def program_calls_today(self) -> int:
+        query = "SELECT count(*) FROM calls WHERE account = ? AND day = ?"
+        return int(self.database.value(query, _PROGRAMS, self._today()))
+
     def count_program_call(self, program: str, cap: int) -> int:
         with self.database.transaction() as db:
-            query = "SELECT count(*) FROM calls WHERE account = ? AND day = ?"
-            if db.execute(query, (_PROGRAMS, self._today())).fetchone()[0] >= cap:
+            if self.program_calls_today() >= cap:
                 raise BudgetSpentError(
-                    f"Today's {cap} runs of reviewer programs are used up. "
+                    f"Today's {cap} runs of programs are used up. "
                     "Wait until tomorrow, or raise `budget.daily_program_calls`."
                 )
-            return self._add(db, _PROGRAMS, "review", program, 0)
+            return self._add(db, _PROGRAMS, "program", program, 0)
 
     def by_day(self, days: int = 30) -> list[Day]:
         """Those of the last `days` days on which anything was called, oldest first."""

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from vault_audit.judges.claude.connection import Connection
     from vault_audit.judges.claude.spending import Budget
     from vault_audit.judges.local.nli import LocalModel
+    from vault_audit.judges.programs.asker import ProgramAsker
     from vault_audit.judges.protocols import CitationJudge
+    from vault_audit.judges.settings import ProgramSettings
     from vault_workflows.state.ledger import Ledger
     from vault_workflows.state.open_batches import OpenBatches
 
@@ -33,8 +35,6 @@ class Judges:
         self.cache = cache
         self.on_download: Callable[[str, int, int], None] | None = None
         """Told how a model's download goes, in place of a bar on stderr."""
-        self.resting: dict[str, tuple[float, str]] = {}
-        """Until when, and why, each reviewer program is not run."""
         self.cores: int | None = None
         """How many cores the local model may keep busy, if not all."""
         self._made: dict[str, Any] = {}
@@ -106,6 +106,15 @@ class Judges:
     def daily_asker(self, model: str) -> "Asker":
         """Return Claude for a caller that has consent in another form, such as `--reviewer claude`."""
         return self._asker(self.ledger.daily(self.settings.budget.daily_usd), model)
+
+    def program_asker(self, name: str, settings: "ProgramSettings") -> "ProgramAsker":
+        from vault_audit.judges.programs.asker import ProgramAsker
+        from vault_audit.judges.programs.runner import PROGRAMS
+
+        cap = self.settings.budget.daily_program_calls
+        return self._once(
+            f"{name} {settings}", lambda: ProgramAsker(PROGRAMS[name], settings, self.ledger, cap)
+        )
 
     @property
     def ledger(self) -> "Ledger":

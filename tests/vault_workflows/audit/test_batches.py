@@ -164,6 +164,14 @@ def test_a_batch_that_the_server_has_lost_is_given_up_after_a_day(pump, claude, 
     assert sweep_later(pump, days=2).sent == 2
 
 
+def test_a_batch_whose_results_the_server_has_archived_is_asked_again(claude, swept):
+    swept()
+    claude.end_batches()
+    claude.batches[0].archived = True
+    said = swept()
+    assert (said["sent"], said["collected"], "no longer has a batch" in said["problems"][0]) == (2, 0, True)
+
+
 def test_a_kill_while_sending_sends_nothing_twice(pump, claude, swept):
     arrived, killed = threading.Event(), threading.Event()
     claude.on_batch = lambda batch: (arrived.set(), killed.wait(120))[0]

@@ -30,7 +30,7 @@ from vault_audit.judges.claude.research import (
 )
 from vault_audit.judges.claude.spending import Budget, BudgetSpentError, Usage
 from vault_audit.judges.prompting import fenced, prompt_text
-from vault_audit.judges.replies import R, read_reply
+from vault_audit.judges.replies import R
 
 if TYPE_CHECKING:
     from anthropic.types import Message
@@ -105,7 +105,7 @@ class Asker:
                 limit = min(limit * 2, _LONGEST_REPLY) if message.stop_reason == "max_tokens" else limit
                 continue
             try:
-                reply = _checked(text, request)
+                reply = request.read(text)
             except ValueError as error:
                 fault = str(error).rstrip(".")[:2000]
                 again = prompt_text(__file__, "again").format(fault=fault)
@@ -182,7 +182,7 @@ class Asker:
 
     def _dearest_search(self, inquiry: Inquiry, tokens: int) -> float:
         """Price the worst case. The model is called again after each result, with `max_tokens` each time."""
-        window, usd = self.endpoint.context_tokens, inquiry.searches * SEARCH_USD
+        window, usd = self.endpoint.whole_window, inquiry.searches * SEARCH_USD
         for added in (0, *[window] * inquiry.fetches, *[SEARCH_TOKENS * 2] * inquiry.searches):
             tokens = min(tokens + added + inquiry.max_tokens, window)
             usd += self.endpoint.cost(tokens, inquiry.max_tokens)
@@ -207,7 +207,7 @@ class Asker:
     def _known(self, request: Request[R]) -> R | None:
         stored = self.cache.get(request.key(self.endpoint)) if request.cached else None
         try:
-            return None if stored is None else _checked(stored, request)
+            return None if stored is None else request.read(stored)
         except ValueError:
             return None
 
@@ -263,13 +263,6 @@ def fault_of(message: "Message", model: str) -> str:
 
 def text_of(message: "Message") -> str:
     return "".join(block.text or "" for block in message.content if block.type == "text")
-
-
-def _checked(text: str, request: Request[R]) -> R:
-    reply = read_reply(text, request.reply)
-    if request.check:
-        request.check(reply)
-    return reply
 
 
 def _turn(role: str, text: str) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from vault_audit.core.protocols import Cache, UnavailableError
 from vault_audit.judges.claude.asker import DENSE, Asker, fault_of, text_of
@@ -54,10 +54,12 @@ class BatchApi:
             raise CallError("The server did not name the batch.", None, may_have_arrived=True)
         return remote
 
-    def has_ended(self, remote: str) -> bool:
-        return self._call(
-            lambda client: client.messages.batches.retrieve(remote).processing_status == "ended"
-        )
+    def state_of(self, remote: str) -> Literal["running", "ended", "archived"]:
+        """The results of a batch that is archived are gone."""
+        batch = self._call(lambda client: client.messages.batches.retrieve(remote))
+        if batch.archived_at:
+            return "archived"
+        return "ended" if batch.processing_status == "ended" else "running"
 
     def candidates(self, size: int, sent_at: float) -> list[str]:
         """List the server's batches that could be one of this size, whose sending was cut short."""

@@ -83,6 +83,12 @@ class Endpoint:
         return self.settings.context_tokens or (200_000 if self.is_claude else 4096)
 
     @property
+    def whole_window(self) -> int:
+        """What the server lets in, whatever the settings say. A PDF that it fetches can fill all of it."""
+        has_small_window = re.search(r"haiku-4|-4[-.][015]|-4-2025", self.model)
+        return max(self.context_tokens, 200_000 if has_small_window else 1_000_000)
+
+    @property
     def effort(self) -> str | None:
         return self.settings.effort if self.is_claude and "haiku-4" not in self.model else None
 

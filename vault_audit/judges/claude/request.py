@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.judges.claude.endpoint import Endpoint, tokens_in
 from vault_audit.judges.prompting import digest, prompt_text
-from vault_audit.judges.replies import R
+from vault_audit.judges.replies import R, read_reply
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -59,6 +59,18 @@ class Request(Generic[R]):
     def key(self, endpoint: Endpoint) -> str:
         texts = (endpoint.model, endpoint.effort or "", self.system, self.shared, self.prompt, self.schema)
         return "ask:" + digest(*texts, *(document.data for document in self.documents))
+
+    def as_text(self) -> str:
+        """Write it out for a model that takes only text, and that may know nothing of schemas."""
+        form = f"{prompt_text(__file__, 'schema')}\n{self.schema}"
+        return "\n\n".join(filter(None, (self.system, self.shared, self.prompt, form))) + "\n"
+
+    def read(self, text: str) -> R:
+        """Parse and check a reply. A ValueError says what is wrong with it."""
+        reply = read_reply(text, self.reply)
+        if self.check:
+            self.check(reply)
+        return reply
 
     def body(self, endpoint: Endpoint, *, cache_marks: bool = True) -> dict[str, Any]:
         """Build the arguments of `messages.create`, less `max_tokens`."""

@@ -1,1 +1,1 @@
-"""Ask a reviewer program, such as codex or gemini, for a second opinion."""
+"""Ask a program on this machine, such as claude, codex or gemini: as the judge, or for a second opinion."""

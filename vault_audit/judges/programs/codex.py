@@ -1,10 +1,9 @@
-"""OpenAI's codex as a reviewer."""
+"""OpenAI's codex."""
 
 import json
-import re
 
 from vault_audit.core.protocols import UnavailableError
-from vault_audit.judges.programs.program import AccountError, Call, ExitError, Program
+from vault_audit.judges.programs.program import INSTRUCTIONS, AccountError, Call, ExitError, Program
 
 FEATURES_OFF = (
     *("shell_tool", "apps", "plugins", "hooks", "browser_use", "computer_use", "view_image"),
@@ -17,7 +16,6 @@ OVERRIDES = (
     "model_reasoning_effort=high",
 )
 _LOGINS = ("CODEX_HOME", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "OPENAI_API_KEY", "DBUS_SESSION_BUS_ADDRESS")
-_INSTRUCTIONS = "You review text. Use no tools, and answer in the JSON form that you are given."
 
 
 def _ask(call: Call) -> str:
@@ -28,7 +26,7 @@ def _ask(call: Call) -> str:
     elif "CODEX_ACCESS_TOKEN" not in call.environment:
         _require_login(call)
     instructions = call.scratch / "instructions.md"
-    instructions.write_text(_INSTRUCTIONS, encoding="utf-8")
+    instructions.write_text(INSTRUCTIONS, encoding="utf-8")
     schema, answer = call.scratch / "schema.json", call.scratch / "answer.json"
     schema.write_text(json.dumps(call.schema), encoding="utf-8")
     # Disabling a feature that this version does not know is fatal.
@@ -40,13 +38,9 @@ def _ask(call: Call) -> str:
     shape = ["--output-schema", str(schema), "-o", str(answer)]
     overrides = (*OVERRIDES, f"model_instructions_file={json.dumps(str(instructions), ensure_ascii=False)}")
     settings = [word for override in overrides for word in ("-c", override)]
-    try:
-        said = call.run(["exec", *FLAGS, *off, *settings, *shape, "-"], call.request)
-    except ExitError as error:
-        # Only the last line is searched, since codex also echoes the request.
-        if re.search(r"usage limit|401 Unauthorized", error.reason, re.IGNORECASE):
-            raise AccountError(error.reason) from None
-        raise
+    if call.model:
+        settings += ["--model", call.model]
+    said = call.run(["exec", *FLAGS, *off, *settings, *shape, "-"], call.request)
     return answer.read_text(encoding="utf-8", errors="replace") if answer.is_file() else said
 
 
@@ -59,4 +53,4 @@ def _require_login(call: Call) -> None:
             raise AccountError("it is not logged in. Run `codex login`, or set CODEX_API_KEY") from None
 
 
-CODEX = Program("codex", "openai", _ask, _LOGINS)
+CODEX = Program("codex", "openai", _ask, executable="codex", logins=_LOGINS)

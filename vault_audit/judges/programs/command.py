@@ -1,5 +1,5 @@
-"""The user's own reviewer: `review.command` reads the request on stdin, and prints its findings."""
+"""The user's own program. It reads the request on stdin, and prints JSON."""
 
 from vault_audit.judges.programs.program import Program
 
-COMMAND = Program("command", "custom", lambda call: call.run([], call.request), is_users_own=True)
+COMMAND = Program("command", "custom", lambda call: call.run([], call.request), executable="")

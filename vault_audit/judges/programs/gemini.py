@@ -1,11 +1,9 @@
-"""Google's gemini as a reviewer."""
+"""Google's gemini."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 
-from vault_audit.core.protocols import UnavailableError
 from vault_audit.judges.programs.program import AccountError, Call, ExitError, Program
 from vault_audit.judges.replies import json_values
 
@@ -16,7 +14,9 @@ _LOGINS = (
 )
 _NO_TOOLS = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 _LOGIN_BY_KEY = {"GEMINI_API_KEY": "gemini-api-key", "GOOGLE_API_KEY": "vertex-ai"}
-_NO_LOGIN, _NO_QUOTA = 41, 173
+_NO_LOGIN = 41
+# It exits with the HTTP status, of which only the low byte arrives.
+_REFUSED, _NO_QUOTA = 401 % 256, 429 % 256
 
 
 def _ask(call: Call) -> str:
@@ -24,19 +24,20 @@ def _ask(call: Call) -> str:
     policy = call.scratch / "policy.toml"
     policy.write_text(_NO_TOOLS, encoding="utf-8")
     arguments = ["-p", "Answer the request above.", *FLAGS, "--policy", str(policy)]
-    # To gemini, `@path` includes a file. A backslash before it must not be able to undo the escape.
+    if call.model:
+        arguments += ["--model", call.model]
     try:
-        said = call.run(arguments, re.sub(r"\\*@", r"\\@", call.request))
+        said = call.run_without_mentions(arguments)
     except ExitError as error:
         if error.status == _NO_LOGIN or "IneligibleTier" in error.output:
             remedy = "It needs GEMINI_API_KEY, Vertex or a business licence, and serves no personal account"
             raise AccountError(f"{error.reason.rstrip('.')}. {remedy}") from None
-        if error.status == _NO_QUOTA:
+        if error.status in (_REFUSED, _NO_QUOTA):
             raise AccountError(error.reason) from None
         raise
     for value in json_values(said):
         if isinstance(value, dict) and value.get("error"):
-            raise UnavailableError(f"it reported an error: {str(value['error'])[:300]}")
+            raise ExitError(0, json.dumps(value))
         if isinstance(value, dict) and isinstance(value.get("response"), str):
             return str(value["response"])
     return said
@@ -58,4 +59,4 @@ def _write_settings(folder: Path, settings: dict[str, Any]) -> None:
     (folder / ".gemini" / "settings.json").write_text(json.dumps(settings), encoding="utf-8")
 
 
-GEMINI = Program("gemini", "google", _ask, _LOGINS)
+GEMINI = Program("gemini", "google", _ask, executable="gemini", logins=_LOGINS)

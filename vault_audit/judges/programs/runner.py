@@ -1,4 +1,4 @@
-"""Run a reviewer program: on stdin, in an empty folder, with tools off, a clean environment and a timeout."""
+"""Run a program: on stdin, in an empty folder, with tools off, a clean environment and a timeout."""
 
 import os
 import shutil
@@ -11,13 +11,14 @@ from typing import Any
 from vault_adapter.platform import kill_tree, start_tree
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.judges.claude.api_key import without_secrets
+from vault_audit.judges.programs.claude_code import CLAUDE_CODE
 from vault_audit.judges.programs.codex import CODEX
 from vault_audit.judges.programs.command import COMMAND
 from vault_audit.judges.programs.gemini import GEMINI
 from vault_audit.judges.programs.program import Call, ExitError, Program
-from vault_audit.judges.settings import ReviewSettings
+from vault_audit.judges.settings import ProgramSettings
 
-PROGRAMS = {program.name: program for program in (CODEX, GEMINI, COMMAND)}
+PROGRAMS = {program.name: program for program in (CLAUDE_CODE, CODEX, GEMINI, COMMAND)}
 
 _BASICS = (
     *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "TMPDIR", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR"),
@@ -27,14 +28,14 @@ _BASICS = (
 _MOST_OUTPUT = 2_000_000
 
 
-def command_of(program: Program, settings: ReviewSettings) -> list[str] | None:
+def command_of(program: Program, settings: ProgramSettings) -> list[str] | None:
     """Return the command that starts a program, with its whole path, or None if it is not installed."""
-    command = settings.command if program.is_users_own else (program.name,)
+    command = settings.command if program.is_users_own else (program.executable,)
     found = shutil.which(Path(command[0]).expanduser()) if command else None
     return [str(Path(found).absolute()), *command[1:]] if found else None
 
 
-def ask_program(program: Program, request: str, schema: dict[str, Any], settings: ReviewSettings) -> str:
+def run_program(program: Program, request: str, schema: dict[str, Any], settings: ProgramSettings) -> str:
     """Return a program's answer, or raise UnavailableError."""
     command = command_of(program, settings)
     if command is None:
@@ -49,10 +50,12 @@ def ask_program(program: Program, request: str, schema: dict[str, Any], settings
         def run(arguments: Sequence[str], text: str) -> str:
             status, said, complaint = _run([*command, *arguments], text, files, environment, settings.timeout)
             if status:
-                raise ExitError(status, without_secrets(complaint.strip() or said, *secrets))
+                # Claude Code reports its failure on stdout, whatever it has warned of on stderr.
+                output = said if '"is_error"' in said else complaint.strip() or said
+                raise ExitError(status, without_secrets(output, *secrets))
             return without_secrets(said, *secrets)
 
-        return program.ask(Call(run, request, schema, files, environment))
+        return program.ask(Call(run, request, schema, settings.model, files, environment))
 
 
 def _run(

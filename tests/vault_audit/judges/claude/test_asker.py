@@ -161,7 +161,7 @@ def test_a_passing_fault_is_tried_again_after_growing_pauses(claude, fault):
 
 def test_an_error_in_the_middle_of_a_stream_is_read_by_its_type(claude):
     claude.script(error(529, midstream=True), RED, error(402, midstream=True))
-    rig = Rig(cap=5)
+    rig = Rig(cap=20)
     assert rig.ask(max_tokens=30_000).name == "red"
     with pytest.raises(StoppedError, match="credit"):
         rig.ask("Again?", max_tokens=30_000)
@@ -371,7 +371,7 @@ def test_a_paused_search_is_resumed_untouched_and_reports_what_really_came_back(
     )
     third = searched("kiln myth", failed="max_uses_exceeded")
     claude.script(reply(first, stop="pause_turn"), reply(second, third, "See https://invented.test/."))
-    rig = Rig(cap=5)
+    rig = Rig(cap=20)
     found = rig.research()
     assert claude.calls[1].body["messages"][-1] == {"role": "assistant", "content": first}
     assert claude.calls[1].body["tools"] == claude.calls[0].body["tools"]
@@ -386,11 +386,11 @@ def test_a_paused_search_is_resumed_untouched_and_reports_what_really_came_back(
 
 
 def test_the_reservation_for_a_search_covers_fetched_pdfs_that_fill_the_window(claude):
-    rig, reserved = Rig(cap=5), []
-    heavy = reply(searched("kiln"), usage={"input_tokens": 1_000_000, "output_tokens": 36_000})
+    rig, reserved = Rig(cap=12), []
+    heavy = reply(searched("kiln"), usage={"input_tokens": 5_000_000, "output_tokens": 36_000})
     claude.script(lambda call: reserved.append(Ledger().today().usd) or heavy)
     rig.research()
-    assert 2 < rig.ledger.today().usd <= reserved[0]
+    assert 10 < rig.ledger.today().usd <= reserved[0]
 
 
 def test_a_budget_too_small_for_a_fetch_still_searches_and_says_so(claude):

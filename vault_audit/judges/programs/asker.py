@@ -1,0 +1,132 @@
+"""Ask a program under the daily cap on calls, and stop asking one that cannot answer."""
+
+import json
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from vault_audit.core.protocols import UnavailableError
+from vault_audit.judges.claude.request import Request
+from vault_audit.judges.claude.spending import BudgetSpentError, Usage
+from vault_audit.judges.programs.program import AccountError, ExitError, Program
+from vault_audit.judges.programs.runner import command_of, run_program
+from vault_audit.judges.replies import R
+from vault_audit.judges.settings import ProgramSettings
+
+_REST = 600
+"""Seconds for which a program that has stopped answering is left alone."""
+_MOST_FAILURES = 3
+"""So many in a row are a fault of the program, and not of the requests."""
+
+
+class CallLedger(Protocol):
+    def count_program_call(self, program: str, cap: int) -> int:
+        """Count a call that is about to be made and give a ticket, or raise BudgetSpentError."""
+        ...
+
+    def program_calls_today(self) -> int: ...
+
+    def settle(self, ticket: int, used: Usage) -> None: ...
+
+
+class ProgramAsker:
+    """Safe across threads. Keep one for the life of a process, since it remembers why the calls stopped."""
+
+    room = 100_000
+    """The most tokens that a request may hold."""
+
+    def __init__(
+        self,
+        program: Program,
+        settings: ProgramSettings,
+        ledger: CallLedger,
+        cap: int,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self.model = program.name
+        self.parallel = settings.parallel
+        self.identity = (program.name, settings.model)
+        """What an answer depends on, besides its question."""
+        if program.is_users_own:
+            self.identity = (program.name, json.dumps(settings.command))
+        self.problem = ""
+        """Why the last call could not be made, or empty if it could."""
+        self._program, self._settings, self._ledger, self._cap = program, settings, ledger, cap
+        self._clock = clock
+        self._rest_until = 0.0
+        self._failures = 0
+        self._has_answered = False
+        self._notices: list[str] = []
+        self._lock = threading.RLock()
+
+    def calls_left(self) -> int:
+        return max(self._cap - self._ledger.program_calls_today(), 0)
+
+    def notices(self) -> list[str]:
+        """Return what the user has yet to be told. Each is given once, until calls have worked again."""
+        with self._lock:
+            notices, self._notices = self._notices, []
+        return notices
+
+    def ask(self, request: Request[R]) -> R:
+        """A reply that cannot be used is not asked for again, since every call counts against the cap."""
+        if request.documents:
+            raise UnavailableError(f"{self.model} cannot be sent a PDF. Add a text copy beside it.")
+        try:
+            said = self.run(request.as_text(), json.loads(request.schema))
+        except BudgetSpentError:
+            raise
+        except UnavailableError as error:
+            raise UnavailableError(f"{self.model} gave no answer: {error.reason}.", retry=True) from None
+        try:
+            return request.read(said)
+        except ValueError as error:
+            fault = str(error)[:300].rstrip(".")
+            raise UnavailableError(f"{self.model} gave a reply that could not be used: {fault}.") from None
+
+    def run(self, request: str, schema: dict[str, Any]) -> str:
+        """Return what the program printed, or raise UnavailableError."""
+        # Calls go one at a time until one has worked, so that a lost login is met only once.
+        with self._lock:
+            if not self._has_answered:
+                return self._run(request, schema)
+        return self._run(request, schema)
+
+    def _run(self, request: str, schema: dict[str, Any]) -> str:
+        if self._clock() < self._rest_until:
+            raise UnavailableError(self.problem)
+        if command_of(self._program, self._settings) is None:
+            self._stop("it is not installed, or not on the PATH")
+            raise UnavailableError(self.problem)
+        try:
+            ticket = self._ledger.count_program_call(self.model, self._cap)
+        except BudgetSpentError as error:
+            self._note(error.reason)
+            raise
+        try:
+            said = run_program(self._program, request, schema, self._settings)
+        except UnavailableError as error:
+            self._failures += 1
+            if isinstance(error, AccountError) or (isinstance(error, ExitError) and error.is_about_account):
+                self._ledger.settle(ticket, Usage())
+                self._stop(error.reason)
+                raise AccountError(error.reason) from None
+            if self._failures >= _MOST_FAILURES:
+                self._stop(error.reason)
+            raise
+        self._has_answered, self._failures = True, 0
+        if self._clock() >= self._rest_until and self.calls_left():
+            self.problem = ""
+        return said
+
+    def _stop(self, reason: str) -> None:
+        self._note(reason)
+        self._rest_until, self._has_answered = self._clock() + _REST, False
+
+    def _note(self, reason: str) -> None:
+        with self._lock:
+            if not self.problem:
+                said = reason[:1].upper() + reason[1:].rstrip(".")
+                self._notices.append(f"The judge `{self.model}` is not being used. {said}.")
+            self.problem = reason
