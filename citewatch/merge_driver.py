@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from vault_adapter.errors import CitewatchError
-from vault_adapter.files.git import run_git
+from vault_adapter.files.git_process import run_git
 from vault_adapter.files.read import decode
 from vault_adapter.files.toml_config import load_toml
 from vault_adapter.markdown.edits import apply_edits

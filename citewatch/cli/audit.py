@@ -34,7 +34,7 @@ _MANY_PAGES = 200
     is_flag=False,
     flag_value="HEAD",
     metavar="[REV]",
-    help="Audit the pages that differ from REV in git (HEAD by default), or whose sources do.",
+    help="Audit the pages that differ from REV in git (HEAD by default), or whose sources or settings do.",
 )
 @click.option(
     "--files",
@@ -88,7 +88,7 @@ def command(
     `audit strong PAGE` is another spelling of `audit --strong PAGE`.
     """
     from vault_adapter.vault.silenced import damage
-    from vault_workflows.audit.on_request import touched_by, touched_since
+    from vault_workflows.audit.touched import touched_by, touched_since
 
     if pages[:1] == ("strong",) and not files and (len(pages) > 1 or everything or changed):
         pages, strong = pages[1:], True

@@ -12,7 +12,8 @@ from pathlib import Path
 from citewatch.merge_driver import CONFLICT
 from daemon.service.command_line import citewatch_command
 from vault_adapter.errors import CitewatchError
-from vault_adapter.files.git import ask_git, git, in_git, run_git
+from vault_adapter.files.git import in_git
+from vault_adapter.files.git_process import ask_git, git, run_git
 from vault_adapter.writing.safe_write import put
 
 _DRIVER = "merge.citewatch.driver"

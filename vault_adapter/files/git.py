@@ -1,14 +1,19 @@
-"""Ask git about a vault, without ever taking its lock."""
+"""Ask git what has changed in a vault, and what its files held before."""
 
+import io
 import math
 import os
-import subprocess
+import posixpath
+from collections.abc import Iterable
 from pathlib import Path
 
 from vault_adapter.errors import CitewatchError
-from vault_adapter.files.read import SOURCE_LIMIT, read_bytes
+from vault_adapter.files.git_process import ask_git, git, run_git
+from vault_adapter.files.read import PAGE_LIMIT, SOURCE_LIMIT, read_bytes
 
 _REFLOG_READ = 2000
+# To look inside a submodule, git would run with that repository's own settings.
+_PLAIN_DIFF = ("-z", "--no-renames", "--no-textconv", "--no-ext-diff", "--ignore-submodules=dirty")
 _OPERATIONS = {
     "MERGE_HEAD": "a merge",
     "rebase-merge": "a rebase",
@@ -47,11 +52,8 @@ def busy(root: Path) -> str:
         return ""
 
 
-def changed_since(root: Path, rev: str = "HEAD") -> list[str]:
-    """Return paths in the vault that differ from `rev`: edited, new, untracked or deleted.
-
-    For a branch that has moved on, the comparison is with the commit where this one left it.
-    """
+def base_of(root: Path, rev: str) -> str | None:
+    """Return the commit to compare with: `rev`, or where this branch left it. None if there is none yet."""
     if not in_git(root):
         raise CitewatchError(f"{root} is not in a git repository.", "Name the pages, or use --all.")
     commit = ask_git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{rev}^{{commit}}")
@@ -59,15 +61,63 @@ def changed_since(root: Path, rev: str = "HEAD") -> list[str]:
         raise CitewatchError(
             f"git does not know the revision `{rev}`.", "Check its name. A shallow clone must fetch it first."
         )
-    paths = _paths(git(root, "ls-files", "-z", "--others", "--exclude-standard"))
-    if commit is None:
-        return sorted(paths | _paths(git(root, "ls-files", "-z")))
-    base = (ask_git(root, "merge-base", commit.strip(), "HEAD") or commit).strip()
+    return commit and (ask_git(root, "merge-base", commit.strip(), "HEAD") or commit).strip()
+
+
+def changed_since(root: Path, rev: str = "HEAD") -> list[str]:
+    """Return the files that differ from `base_of(rev)`: edited, new, untracked or deleted.
+
+    Paths start at the vault. Those of the repository's other files begin with `../`.
+    """
+    base = base_of(root, rev)
+    paths = _paths(git(root, "ls-files", "-z", "--others", "--exclude-standard", ":/"))
+    if base is None:
+        return sorted(paths | _paths(git(root, "ls-files", "-z", ":/")))
     # `git diff` would refresh the index under its lock. `--numstat` drops files that were only touched.
-    counts = git(
-        root, "diff-index", "-z", "--numstat", "--no-renames", "--no-textconv", "--relative", base, "--"
-    )
-    return sorted(paths | {entry.split("\t", 2)[2] for entry in _paths(counts)})
+    counts = git(root, "diff-index", "--numstat", *_PLAIN_DIFF, base, "--")
+    return sorted(paths | _from_vault(root, (entry.split("\t", 2)[2] for entry in _paths(counts))))
+
+
+def changed_between(root: Path, one: str, other: str) -> set[str]:
+    """Return the files that differ between two commits, named as by `changed_since`."""
+    return _from_vault(root, _paths(git(root, "diff-tree", "-r", "--name-only", *_PLAIN_DIFF, one, other)))
+
+
+def files_at(root: Path, commit: str, paths: Iterable[str]) -> dict[str, bytes | None]:
+    """Return what each file held in a commit, or None where the commit has no such file."""
+    found: dict[str, bytes | None] = dict.fromkeys(paths)
+    prefix = _prefix(root)
+    blobs = {}
+    for entry in _paths(git(root, "ls-tree", "-r", "-z", "--long", "--full-tree", commit)):
+        about, _, name = entry.partition("\t")
+        _, kind, blob, size = about.split()
+        path = _relative(name, prefix)
+        if path in found and kind == "blob":
+            found[path] = b""
+            # A large file is not read: that it was there, and is not as it is now, is enough.
+            if size.isdecimal() and int(size) <= PAGE_LIMIT:
+                blobs[path] = blob
+    answer = io.BytesIO(run_git(root, "cat-file", "--batch", stdin="\n".join(blobs.values()).encode()).stdout)
+    for path in blobs:
+        header = answer.readline().split()
+        if header[1:2] == [b"blob"]:
+            found[path] = answer.read(int(header[2]) + 1)[:-1]
+    return found
+
+
+def _from_vault(root: Path, names: Iterable[str]) -> set[str]:
+    prefix = _prefix(root)
+    return {_relative(name, prefix) for name in names}
+
+
+def _prefix(root: Path) -> str:
+    return git(root, "rev-parse", "--show-prefix").rstrip("\n")
+
+
+def _relative(name: str, prefix: str) -> str:
+    if name.startswith(prefix):
+        return name.removeprefix(prefix)
+    return posixpath.relpath(f"/{name}", f"/{prefix}")
 
 
 def came_from_git(root: Path, path: str) -> bool:
@@ -85,7 +135,6 @@ def _came_from_git(root: Path, path: str) -> bool:
     file, literal, committed = root / path, f":(literal){path}", _blob(root, f"HEAD:./{path}")
     if not file.exists():
         return committed is None
-    # Compared here, since git would run any filter program that the vault's own .git/config names.
     text = read_bytes(file, SOURCE_LIMIT).replace(b"\r\n", b"\n")
     if text == committed:
         last = _log(root, "-1", "--", literal)
@@ -127,30 +176,6 @@ def _was_committed_here(root: Path, commit: str, written: float) -> bool:
 def _log(root: Path, *arguments: str) -> list[str]:
     found = ask_git(root, "log", "--no-show-signature", "--no-patch", "--format=%H %gd %gs", *arguments)
     return (found or "").split("\n")[:-1]
-
-
-def git(root: Path, *arguments: str) -> str:
-    """Return the output of a git command that must succeed."""
-    done = run_git(root, *arguments)
-    if done.returncode:
-        said = os.fsdecode(done.stderr + done.stdout).strip()
-        raise CitewatchError(f"`git {arguments[0]}` failed: {said}", "Mend that, and try again.")
-    return os.fsdecode(done.stdout)
-
-
-def ask_git(root: Path, *arguments: str) -> str | None:
-    """Return the output of a git command, or None where its answer is no."""
-    done = run_git(root, *arguments)
-    return None if done.returncode else os.fsdecode(done.stdout)
-
-
-def run_git(root: Path, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-    # A vault's own .git/config could name any program as its file monitor.
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
-    try:
-        return subprocess.run(command, cwd=root, input=stdin, capture_output=True, check=False)
-    except OSError as error:
-        raise CitewatchError(f"git could not be run: {error.strerror}.", "Install git.") from error
 
 
 def _paths(listing: str) -> set[str]:

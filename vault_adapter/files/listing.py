@@ -6,7 +6,7 @@ import stat
 import threading
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from vault_adapter.errors import CitewatchError
@@ -56,8 +56,12 @@ def path_on_disk(path: Path) -> Path:
 class Listing:
     """Paths relative to the root, with forward slashes. It may be read while another thread updates it."""
 
-    def __init__(self, root: Path, source_roots: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, root: Path, source_roots: Sequence[Path] = (), stand_ins: Mapping[str, Path] | None = None
+    ) -> None:
         self.root = root
+        self.stand_ins = stand_ins or {}
+        """Files that are read in place of these paths, to see the vault as it was. They need not exist."""
         self.generation = 0
         """Goes up whenever a file is added or removed."""
         self.content_generation = 0
@@ -95,11 +99,20 @@ class Listing:
 
         That form is followed only into a source root: merely looking at a network path sends a login to it.
         """
+        if path in self.stand_ins:
+            return str(self.stand_ins[path])
         if path.startswith("../") and os.path.splitdrive(path[3:])[0]:
             elsewhere = Path(os.path.normpath(path[3:]))
             if any(map(elsewhere.is_relative_to, self._source_roots)):
                 return str(elsewhere)
         return os.path.join(self.root, path)  # noqa: PTH118 - pathlib is 5 times slower
+
+    def stand_in_for(self, file: Path) -> Path:
+        """Return the file to read in place of one that is named by its absolute path."""
+        for path, stand_in in self.stand_ins.items():
+            if Path(os.path.normpath(self.root / path)) == file:
+                return stand_in
+        return file
 
     @property
     def is_frozen(self) -> bool:
@@ -141,6 +154,10 @@ class Listing:
             folders: list[_Folder] = [(long_path(str(self.root)), "", frozenset())]
             while folders:
                 found.update(self._files_in(*folders.pop(), folders))
+            for path, file in self.stand_ins.items():
+                found.discard(path)
+                if file.exists() and not is_hidden(path):
+                    found.add(path)
             kept = (
                 {path for path in self._paths if path.startswith(tuple(self.denied))} if self.denied else ()
             )

@@ -69,7 +69,9 @@ class Bibliographies:
             if is_private(path) and not trusted:
                 raise UnreadableError(f"{path} is a hidden file, which is never read.", "Move it.")
             data = read_bytes(
-                self._vault.root / path if trusted else self._vault.file(path), SOURCE_LIMIT, path
+                Path(self._vault.files.absolute(path)) if trusted else self._vault.file(path),
+                SOURCE_LIMIT,
+                path,
             )
             key = f"{hashlib.sha256(data).hexdigest()}{posixpath.splitext(path)[1][:9]}"
             entries = self._cache.get(key, list[Entry], lambda: parse_bibliography(path, data))
@@ -101,7 +103,9 @@ class Bibliographies:
             own = [path for path in wanted if posixpath.dirname(path) not in papers]
             bibtex = [path for path in own if path.lower().endswith(BIBTEX_SUFFIXES)]
             self._found = (generation, bibtex, [path for path in own if path.lower().endswith(".json")])
-        plugins = [self._find(name, vault.opened_dir) for name in plugin_bibliographies(vault.obsidian_root)]
+        plugins = [
+            self._find(name, vault.opened_dir) for name in plugin_bibliographies(vault.obsidian_root, files)
+        ]
         usable = [path for path in plugins if files.signature(path) and (is_hidden(path) or path in files)]
         return [*usable, *self._found[1], *filter(self._is_csl, self._found[2])]
 

@@ -1,5 +1,6 @@
 """Give an audit access to the vault, and record what its result depends on."""
 
+import contextlib
 import hashlib
 
 from vault_adapter.citations.target import Resolution, Target
@@ -75,13 +76,17 @@ class TrackedVault:
 
     def holds(self, noted: str) -> bool:
         """Say whether a recorded look-up still gives the same answer."""
+        return self.ask_again(noted) == noted
+
+    def ask_again(self, noted: str) -> str:
+        """Make a recorded look-up in this vault, and return what would be recorded of it now."""
         kind, *parts = noted.split("\0")
+        if kind == "lines":
+            return noted
+        if kind == "file":
+            return dependency(kind, parts[0], self.vault.files.signature(parts[0]))
         again = TrackedVault(self.vault, self.sources)
-        try:
-            if kind == "lines":
-                return True
-            if kind == "file":
-                return self.vault.files.signature(parts[0]) == parts[1]
+        with contextlib.suppress(UnreadableError):
             if kind == "link":
                 again.link(parts[1], _page_in(parts[0]))
             elif kind == "text":
@@ -90,9 +95,7 @@ class TrackedVault:
                 again.locate(Target._make((*parts[1:-1], "")[:3]), _page_in(parts[0]))
             elif kind == "sources":
                 again.source_paths()
-        except UnreadableError:
-            pass
-        return noted in again.dependencies
+        return next(iter(again.dependencies), "")
 
     def _note(self, kind: str, *parts: str) -> None:
         self.dependencies.add(dependency(kind, *parts))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from vault_adapter.errors import UnreadableError
+from vault_adapter.files.listing import Listing
 from vault_adapter.files.read import PAGE_LIMIT, read_bytes
 from vault_adapter.vault.layout import find
 
@@ -26,12 +27,12 @@ def vault_for(root: Path) -> Path | None:
     return None
 
 
-def excluded_files(root: Path) -> list[str]:
+def excluded_files(root: Path, files: Listing) -> list[str]:
     """Return Obsidian's "Excluded files" (path prefixes, or `/regex/`), and its template folders."""
-    filters = _setting(root, "app.json", "userIgnoreFilters")
+    filters = _setting(root, files, "app.json", "userIgnoreFilters")
     folders = (
-        _setting(root, "templates.json", "folder"),
-        _setting(root, "plugins/templater-obsidian/data.json", "templates_folder"),
+        _setting(root, files, "templates.json", "folder"),
+        _setting(root, files, "plugins/templater-obsidian/data.json", "templates_folder"),
     )
     return [
         *(item for item in (filters if isinstance(filters, list) else []) if isinstance(item, str) and item),
@@ -39,9 +40,11 @@ def excluded_files(root: Path) -> list[str]:
     ]
 
 
-def plugin_bibliographies(root: Path) -> list[str]:
+def plugin_bibliographies(root: Path, files: Listing) -> list[str]:
     """Return the bibliographies that citation plugins have been pointed at."""
-    values = (_setting(root, f"plugins/{plugin}/data.json", key) for plugin, key in _BIBLIOGRAPHY_SETTINGS)
+    values = (
+        _setting(root, files, f"plugins/{plugin}/data.json", key) for plugin, key in _BIBLIOGRAPHY_SETTINGS
+    )
     return [value for value in values if isinstance(value, str) and value.strip()]
 
 
@@ -56,12 +59,12 @@ def _settings_folder(root: Path) -> Path | None:
         return None
 
 
-def _setting(root: Path, name: str, key: str) -> Any:
+def _setting(root: Path, files: Listing, name: str, key: str) -> Any:
     folder = _settings_folder(root)
     if folder is None or not Path(os.path.realpath(folder / name)).is_relative_to(root):
         return None
     try:
-        settings = json.loads(read_bytes(folder / name, PAGE_LIMIT))
+        settings = json.loads(read_bytes(files.stand_in_for(folder / name), PAGE_LIMIT))
     except (UnreadableError, ValueError, RecursionError):
         return None
     return settings.get(key) if isinstance(settings, dict) else None

@@ -4,7 +4,7 @@ import difflib
 import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import islice
@@ -39,10 +39,17 @@ _SHORTEST_COPY = 200
 class Vault:
     """Conventions are read once; open the vault again when they change. `files` can be kept current."""
 
-    def __init__(self, root: Path, *, source_roots: Sequence[str] = (), exclude: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        root: Path,
+        *,
+        source_roots: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        stand_ins: Mapping[str, Path] | None = None,
+    ) -> None:
         self.root = path_on_disk(root)
         self.source_roots = tuple(Path(folder).expanduser().resolve() for folder in source_roots)
-        self.files = Listing(self.root, self.source_roots)
+        self.files = Listing(self.root, self.source_roots, stand_ins)
         self._warnings: list[str] = []
         self._reports: dict[str, tuple[str, bool]] = {}
         self.conventions = load_toml(Conventions, self.file(CONVENTIONS_FILE))
@@ -75,7 +82,7 @@ class Vault:
             self._outer = OuterVault(self.obsidian_root, self.root)
         self._excluded = exclusions.Exclusions(
             patterns,
-            obsidian.excluded_files(self.obsidian_root),
+            obsidian.excluded_files(self.obsidian_root, self.files),
             within=_prefix(self.root, self.obsidian_root),
             opened=self.opened_dir,
         )
@@ -111,6 +118,8 @@ class Vault:
 
     def file(self, path: str) -> Path:
         """Return the real place of `path`, which must be in the vault or under a source root."""
+        if path in self.files.stand_ins:
+            return self.files.stand_ins[path]
         if path in self.files and not self._is_linked(path):
             return self.root / path
         try:

@@ -95,7 +95,7 @@ class AgentSession:
             if basis.signature != vault.files.signature(path)
         )
         with contextlib.suppress(CitewatchError):
-            if git.ask_git(vault.root, "rev-parse", "--verify", "--quiet", "HEAD"):
+            if git.base_of(vault.root, "HEAD"):
                 changed.update(git.changed_since(vault.root))
         return sorted(filter(vault.is_page, changed))
 

@@ -1,16 +1,14 @@
-"""Audits that the user asks for: of named pages, of the whole vault, or of what git says has changed."""
+"""Audits that the user asks for: of named pages, or of many."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from vault_adapter.files.git import changed_since
-from vault_adapter.tracking.dependencies import file_key, file_key_of
 from vault_workflows.audit import pipeline
 from vault_workflows.audit.parallel import audit_pages
 from vault_workflows.reports import wiki_log
 from vault_workflows.reports.files import forget, list_reports
 from vault_workflows.reports.summary import Summary, write_summary
 from vault_workflows.state.results import PageResult, StoredResult, pack
-from vault_workflows.workspace.workspace import Workspace, open_workspace
+from vault_workflows.workspace.workspace import Workspace
 
 
 def audit_named(ws: Workspace, path: str, reviewer: str | None = None) -> tuple[PageResult, str | None]:
@@ -48,39 +46,6 @@ def sum_up(ws: Workspace) -> Summary:
     summary = write_summary(ws)
     wiki_log.log_vault(ws, summary.pages, summary.tally, summary.report)
     return summary
-
-
-def touched_since(ws: Workspace, rev: str) -> list[str]:
-    """List the pages that differ from `rev` in git, or whose results depend on a file that does."""
-    return touched_by(ws, changed_since(ws.vault.root, rev))
-
-
-def touched_by(ws: Workspace, files: Iterable[str]) -> list[str]:
-    """List the pages that are among `files`, that cite one of them, or that link to one which is gone.
-
-    The store is not asked, since a CI job has none.
-    """
-    changed = set(files)
-    pages = ws.vault.pages()
-    if not changed:
-        return []
-    topics = set(map(file_key, changed))
-    gone = {file_key(path) for path in changed if path not in ws.vault.files}
-    lost_sources = [path for path in changed if ws.vault.is_source(path) and path not in ws.vault.files]
-
-    def depends(noted: str) -> bool:
-        kind, topic = noted.partition("\0")[0], file_key_of(noted)
-        if kind == "source" and any(path in noted for path in lost_sources):
-            return True
-        return topic in (topics if kind in ("file", "source") else gone)
-
-    reader = open_workspace(ws.vault.root, "none", write=False, settings=ws.settings)
-    try:
-        others = audit_pages(reader, [path for path in pages if path not in changed])
-        changed.update(entry.path for entry in others if any(map(depends, entry.facts)))
-    finally:
-        reader.close()
-    return [path for path in pages if path in changed]
 
 
 def _audited(ws: Workspace, path: str, reviewer: str | None) -> PageResult:

@@ -9,7 +9,8 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from vault_adapter.errors import CitewatchError
-from vault_adapter.files.git import ask_git, in_git
+from vault_adapter.files.git import in_git
+from vault_adapter.files.git_process import ask_git
 from vault_adapter.markdown.edits import Edit, apply_edits
 from vault_adapter.markdown.page import Page
 from vault_audit.core.protocols import UnavailableError

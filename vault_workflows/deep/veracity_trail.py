@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from vault_adapter.errors import CitewatchError
-from vault_adapter.files.git import run_git
+from vault_adapter.files.git_process import run_git
 
 T = TypeVar("T")
 

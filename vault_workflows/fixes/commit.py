@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vault_adapter.errors import CitewatchError
-from vault_adapter.files.git import ask_git, busy, changed_since, git, in_git, run_git
+from vault_adapter.files.git import busy, changed_since, in_git
+from vault_adapter.files.git_process import ask_git, git, run_git, run_git_with_hooks
 from vault_adapter.files.read import SOURCE_LIMIT, read_bytes
 from vault_adapter.vault.silenced import SILENCING_FILES
 from vault_adapter.writing.gitignore import GITIGNORE
@@ -49,7 +50,11 @@ def pending(ws: Workspace) -> list[Pending]:
         for change in log.changes():
             by_path.setdefault(change.path, []).append(change)
     own_lines = {**_OWN_LINES, ws.vault.log_path: _LOG_LINE}
-    staged = set(git(root, "diff", "--cached", "--name-only", "--relative", "--no-renames", "-z").split("\0"))
+    staged = set(
+        git(
+            root, "diff", "--cached", "--name-only", "--relative", "--no-renames", "--no-ext-diff", "-z"
+        ).split("\0")
+    )
     found = []
     for path in changed_since(root):
         if (path not in by_path and path not in own_lines) or not (root / path).is_file():
@@ -92,14 +97,17 @@ def message_for(ws: Workspace, files: Sequence[Pending]) -> str:
 
 
 def commit(ws: Workspace, paths: Sequence[str], message: str) -> str:
-    """Commit these files alone, through the user's hooks, and give the commit's short name."""
+    """Commit these files alone, and give the commit's short name.
+
+    The repository's hooks and filters run, so the user must have agreed to `programs_of_a_commit`.
+    """
     root = ws.vault.root
     tracked = set(git(root, "ls-files", "-z").split("\0"))
     new = [f":(literal){path}" for path in paths if path not in tracked]
     if new:
         git(root, "add", "--intent-to-add", "--", *new)
     listed = b"\0".join(os.fsencode(f":(literal){path}") for path in paths)
-    done = run_git(
+    done = run_git_with_hooks(
         root, "commit", "--only", "-m", message, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=listed
     )
     if done.returncode:

@@ -9,7 +9,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from vault_adapter.errors import CitewatchError, UnreadableError
-from vault_adapter.files.git import ask_git, busy, in_git
+from vault_adapter.files.git import busy, in_git
+from vault_adapter.files.git_process import ask_git
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.stamps import Mark, mark_edits, page_digest
 from vault_audit.citations.claims.assistant import AssistantVerdicts

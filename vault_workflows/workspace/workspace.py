@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
@@ -33,13 +33,22 @@ def local_time() -> datetime:
 class Workspace:
     """Open another when the settings or the vault's conventions change."""
 
-    def __init__(self, root: Path, settings: Settings, write: bool, now: Callable[[], datetime]) -> None:
+    def __init__(
+        self,
+        root: Path,
+        settings: Settings,
+        write: bool,
+        now: Callable[[], datetime],
+        stand_ins: Mapping[str, Path] | None = None,
+    ) -> None:
         self.settings = settings
         self.judge = settings.chosen_judge
         self.write = write
         """Whether the vault may be written."""
         self.now = now
-        self.vault = Vault(root, source_roots=settings.source_roots, exclude=settings.exclude)
+        self.vault = Vault(
+            root, source_roots=settings.source_roots, exclude=settings.exclude, stand_ins=stand_ins
+        )
         self.state_dir = vault_dir(self.vault.root)
         self.sources = Sources(self.vault, state_dir=self.state_dir, bibliographies=settings.bibliography)
         self.on_report_error: Callable[[str], None] | None = None

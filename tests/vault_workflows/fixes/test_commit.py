@@ -46,7 +46,7 @@ def test_a_hook_that_fails_leaves_everything_as_it_was(repository, cli):
     top, vault = repository
     top.put(".git/hooks/pre-commit", "#!/bin/sh\necho 'not today'\nexit 1\n").chmod(0o755)
     before = top.git("status", "--short")
-    done = cli("commit", "--yes", "--vault", vault.root)
+    done = cli("commit", "--yes", "--run-hooks", "--vault", vault.root)
     assert (done.code, "not today" in done.err, top.git("status", "--short")) == (2, True, before)
 
 
