@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Protocol
 
+from vault_adapter.citations.footnote_grammar import read_footnote
 from vault_adapter.citations.locator import write_ranges
-from vault_adapter.citations.model import Citation, Reference
+from vault_adapter.citations.model import Citation, CitationBody, Reference
 from vault_adapter.citations.reference_lists import numbering
 from vault_adapter.markdown.edits import Edit
 from vault_adapter.markdown.page import Page
@@ -31,7 +32,8 @@ class Place(Protocol):
 def pinned(page: Page, citation: Citation, reference: Reference, place: Place) -> Edit | None:
     """Add a place to a citation that has none.
 
-    Return None if its syntax cannot hold the place, or if several markers share the citation.
+    Return None if its syntax cannot hold the place, if it would then read as something else, or if several
+    markers share it.
     """
     locator, text = reference.locator, page.text
     if locator.lines or locator.pages or locator.times or len(citation.anchors) > 1 or not place.label:
@@ -46,9 +48,34 @@ def pinned(page: Page, citation: Citation, reference: Reference, place: Place) -
         return Edit(at, at, f" [{label}]" if citation.in_text else f", {label}")
     if citation.syntax == "link":
         return _pinned_link(page, citation, (start, end), place, label)
+    spellings = [f" {place.label}", f" ({place.label})"]
     if citation.syntax == "inline-footnote" and place.lines and text[start:at] == reference.target.value:
-        return Edit(at, at, f":{write_ranges([place.lines], '')}")
-    return Edit(at, at, f" {place.label}")
+        spellings.insert(0, f":{write_ranges([place.lines], '')}")
+    for spelling in spellings:
+        if _only_adds_a_place(page, citation, at, spelling):
+            return Edit(at, at, spelling)
+    return None
+
+
+def _only_adds_a_place(page: Page, citation: Citation, at: int, added: str) -> bool:
+    """Read the citation again with `added` in it. A place may join an address, or make a title a quote."""
+    inline = citation.syntax in ("inline-footnote", "source-note")
+    end = citation.end - 1 if inline else citation.end
+    head, tail = page.text[citation.body_start : at], page.text[at:end]
+    before = read_footnote(head + tail, None, inline)
+    after = read_footnote(head + added + tail, None, inline)
+    if before is None:
+        return True  # It takes its source from elsewhere, as "Ibid." does.
+    if after is None or _meaning(after) != _meaning(before):
+        return False
+    return any(
+        old.locator != new.locator for old, new in zip(before.references, after.references, strict=True)
+    )
+
+
+def _meaning(reading: CitationBody) -> tuple[object, ...]:
+    targets = [(reference.target, reference.also) for reference in reading.references]
+    return reading.kind, targets, [quote.text for quote in reading.quotes]
 
 
 def _pinned_link(page: Page, citation: Citation, at: Span, place: Place, label: str) -> Edit | None:

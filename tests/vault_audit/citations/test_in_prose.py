@@ -29,6 +29,8 @@ PRESENTED = {
     "a block quote with an inline marker": "> {}.^[raw/fen.md]\n",
     "an introduced block quote": "---\nsources: [raw/fen.md]\n---\nThe surveyor wrote:\n\n> {}.\n",
     "a block quote with its author": f"> {{}}.\n> — A. Reed[^1]{NOTE}",
+    "a place after the marks": '---\nsources: [raw/fen.md]\n---\n> "{}." (§2.1, p. 4)\n',
+    "a place before the stop": f"> {{}} (p. 4).[^1]{NOTE}",
     "a list item": '- Reed notes that "{}".^[raw/fen.md]\n',
 }
 
@@ -118,3 +120,18 @@ def test_the_fix_puts_in_the_words_and_keeps_the_marks_and_the_stop(found):
     [edit] = fix["edits"]
     assert edit["text"] == "The engineers did not replace the northern pier"
     assert (edit["range"]["start"]["column"], edit["range"]["end"]["column"]) == (15, 58)
+
+
+@pytest.mark.parametrize(
+    "quoted",
+    [
+        '> *“{}”* — Reed, "Fens of old"',
+        "> {}. (Reed, chapter 2)",
+        "> {}. — A. Reed, surveyor",
+        '> "rebuilt in 1987 after a flood" (§1)\n> "{}" (§2)',
+    ],
+)
+def test_a_place_or_a_speaker_after_a_block_quote_is_not_part_of_it(quoted, found):
+    page = f"---\nsources: [raw/fen.md]\n---\n{quoted}\n"
+    assert found(page.format(TRUE)) == []
+    assert found(page.format(TRUE.replace("340", "430"))) == [("quote-altered", "430")]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from vault_adapter.citations.locator import locators_in
 from vault_adapter.citations.quote_marks import quotations
 from vault_adapter.markdown.page import Block, Page
 from vault_adapter.markdown.prose import blank
@@ -31,6 +32,13 @@ _LABEL = lazy(
 """What opens a block quote that is the writer's own aside: an emoji, words in bold, or "Note:"."""
 _CALLOUT_TITLE = lazy(r"\[![^\]\n]*\][^\n]*")
 _ATTRIBUTION = lazy(r"(?:\A|\n)[ \t>]*(?:[—–―~]|--?)[^\n]{0,200}\Z")
+_LINE_END = lazy(r"[ \t\r*_.,]*(?:\n|\Z)")
+_SIGNATURE = lazy(r"[\s>*_.,]*(?:[(（\[§]|[—–―~]|--?\s)")
+"""How a place or a speaker begins after the closing mark."""
+_AFTER_THE_LAST_STOP = lazy(
+    r"(?<=[.!?。！？])[ *_]*(?:[(（][^()（）\n]{1,80}[)）]\.?|(?:[—–―]|--) ?[^\W\d_a-zа-я][^\n!?]{0,80})\Z"
+)
+_LAST_ASIDE = lazy(r"[(（][^()（）\n]{1,80}[)）]\.?\Z")
 _SUPPOSED = lazy(r"\b(?:if|when|whenever|unless|might|could|would|you|users?|someone|customer)\b")
 _AROUND = " \t\r\n\u00a0>*_"
 
@@ -82,8 +90,8 @@ def quotations_in(page: Page, block: Block, markers: Sequence[Span], lead_in: st
 
 
 def only_attributes(rest: str) -> bool:
-    """Tell whether the rest of a sentence says no more than who said the quotation."""
-    words = clauses(rest)
+    """Tell whether the rest of a sentence says no more than who said the quotation, and where."""
+    words = clauses(blank(rest, [(place.start, place.end) for place in locators_in(rest, 0, len(rest))]))
     says = ANY_LANGUAGE.pattern("says").search(words)
     return not count_words(words) or bool(
         says and count_words(words) <= 6 and not ANY_LANGUAGE.negations(words)
@@ -91,28 +99,52 @@ def only_attributes(rest: str) -> bool:
 
 
 def _block_quote(text: str, marked: Sequence[Span], block: Block, lead_in: str) -> list[Quotation]:
+    if lead_in.endswith((":", "：")) and _is_mentioned(_last_sentence(lead_in), ""):
+        return []
     title = _CALLOUT_TITLE.match(text) if block.callout else None
+    start, end = _trimmed(text, (title.end() if title else 0, len(text)))
+    presented = bool(_introduces(lead_in) or block.callout)
+    if marked and marked[0][0] <= start:
+        found = []
+        for first, last in _whole_quotations(text, marked):
+            is_signed = bool(_SIGNATURE.match(text, last))
+            at = _trimmed(text, (first + 1, last - 1))
+            found.append(Quotation(at, (first, last), presented or is_signed, "sentence"))
+        return [one for one in found if _is_wordy(text[slice(*one.at)])]
+    if _LABEL.match(text[start:] if title else text.lstrip()):
+        return []
     attribution = _ATTRIBUTION.search(text.rstrip())
-    start, end = _trimmed(
-        text, (title.end() if title else 0, attribution.start() if attribution else len(text))
-    )
-    in_marks = bool(marked) and marked[0][0] <= start and marked[0][1] >= end
-    if in_marks:
-        start, end = _trimmed(text, (marked[0][0] + 1, marked[0][1] - 1))
-    elif _LABEL.match(text.lstrip() if not title else text[start:]):
+    end = attribution.start() if attribution else _end_without_its_place(text.rstrip(_AROUND))
+    at = _trimmed(text, (start, end))
+    if not _is_wordy(text[slice(*at)]):
         return []
-    is_example = lead_in.endswith((":", "：")) and _is_mentioned(_last_sentence(lead_in), "")
-    if is_example or not _is_wordy(text[start:end]):
-        return []
-    presented = bool(_introduces(lead_in) or attribution or block.callout)
-    return [
-        Quotation(
-            (start, end),
-            marked[0] if in_marks else (start, end),
-            presented,
-            "sentence" if in_marks else "block",
-        )
-    ]
+    return [Quotation(at, at, presented or bool(attribution), "block")]
+
+
+def _whole_quotations(text: str, marked: Sequence[Span]) -> Iterator[Span]:
+    """Yield the quotations that open a line, and that only a place or a speaker follows on theirs.
+
+    Straight marks do not nest, so one of them may take in several of `marked`.
+    """
+    opened = None
+    for start, end in marked:
+        opens_line = not text[text.rfind("\n", 0, start) + 1 : start].strip(_AROUND)
+        if opened is None and opens_line:
+            opened = start
+        if opened is not None and (_LINE_END.match(text, end) or _SIGNATURE.match(text, end)):
+            yield opened, end
+            opened = None
+
+
+def _end_without_its_place(text: str) -> int:
+    """Return where a block quote with no marks ends, before a place or a speaker on its last line."""
+    signature = _AFTER_THE_LAST_STOP.search(text)
+    if signature:
+        return signature.start()
+    aside = _LAST_ASIDE.search(text)
+    if aside and next(locators_in(text, aside.start(), aside.end()), None):
+        return aside.start()
+    return len(text)
 
 
 def _introduces(lead_in: str) -> bool:
