@@ -50,14 +50,17 @@ class Check(NamedTuple):
 
 def run_checks(given: Path | None) -> Iterator[Check]:
     """Nothing is sent anywhere, downloaded or written to the vault."""
+    root = None
+    # What is wrong with the vault is told after the settings.
+    with contextlib.suppress(CitewatchError):
+        root = find_root(given)
     try:
-        settings = load_settings()
+        settings = load_settings(root)
         where = config_file() if config_file().exists() else f"The defaults; there is no {config_file()}"
         yield Check("settings", "ok", f"{where}. The judge is `{settings.judge}`.")
     except CitewatchError as error:
         settings = Settings()
         yield Check("settings", "problem", error.cause, error.remedy)
-    root = None
     try:
         root = find_root(given)
         vault = Vault(root, source_roots=settings.source_roots, exclude=settings.exclude)

@@ -15,7 +15,7 @@ from vault_workflows.reports.phrases import (
     silenced_counts,
     unread_words,
 )
-from vault_workflows.reports.priorities import LISTED, Priorities, Task
+from vault_workflows.reports.priorities import LISTED, Chore, Priorities, Task, concern_of
 from vault_workflows.state.results import PageResult, StoredResult, state_of, worst_first
 
 NO_PAGE = "No page was checked, so this run shows nothing about the vault."
@@ -26,7 +26,7 @@ _PAGES_SHOWN = 5
 def print_page(result: PageResult, report: str | None) -> None:
     """Print one page's result. The worst findings come last, where the eye is when the command ends."""
     shown = [finding for finding in result.findings if finding.severity != "info"]
-    print_findings(result.path, sorted(shown, key=lambda finding: finding.severity == "error"))
+    print_findings(result.path, sorted(shown, key=lambda one: (-concern_of(one), one.severity == "error")))
     if shown:
         say()
     say(f"{one_line(result.path)}: {headline(result.tally)}", colour=COLOURS[result.state], bold=True)
@@ -84,6 +84,7 @@ class Run:
         tasks = self._priorities.top()
         _print_tasks(tasks, len(self._priorities))
         self._print_findings({(task.path, task.example) for task in tasks})
+        _print_chores(self._priorities.chores())
         if self._whole and len(self._troubled) > 1:
             say("Worst pages", bold=True)
             for entry in sorted(self._troubled, key=worst_first)[:_PAGES_SHOWN]:
@@ -133,6 +134,15 @@ def _print_tasks(tasks: list[Task], total: int) -> None:
         say(f"{number}. {task.size and f'{task.size}. '}{task.remedy}", bold=True)
         print_findings(task.path, [task.example])
         say()
+
+
+def _print_chores(chores: list[Chore]) -> None:
+    if not chores:
+        return
+    say("Links, form and slight doubts", bold=True)
+    for chore in chores:
+        say(f"  {chore.code} ({chore.severity}): {chore.size}. {chore.remedy}")
+    say()
 
 
 def _print_counts(tally: Counter[str], judge: str, err: bool = False) -> None:

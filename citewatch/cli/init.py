@@ -46,6 +46,7 @@ def command(
 
     It shows what the folder holds, and then offers a wiki's files, a judge, the Obsidian plugin, the hooks
     for coding agents, and the service. With --yes it makes the folder a wiki, and only names the rest.
+    --judge holds for this vault alone.
     """
     from citewatch.tray.availability import tray_problem
     from daemon.service.install import install
@@ -56,12 +57,13 @@ def command(
     asking = not yes and sys.stdin.isatty()
     ws = workspace_for(root)
     faults = _show_what_is_there(root)
-    if wiki is None and asking and ws.vault.pages() and not ws.vault.is_wiki:
-        say("\nAny vault gets reports. A wiki also gets a log, and a `review:` stamp in each edited page.")
-        wiki = click.confirm("Make it a wiki?", default=ws.vault.layout != "plain")
+    if wiki is not False and ws.vault.pages() and not ws.vault.is_wiki:
+        _show_what_a_wiki_adds(root, faults)
+        if wiki is None and asking:
+            wiki = click.confirm("Make it a wiki?", default=ws.vault.layout != "plain")
     if wiki is not False:
         _make_wiki(root, link_style)
-    _choose_judge(judge, budget, asking)
+    _choose_judge(root, judge, budget, asking)
     _connect(root, asking)
     if service or (service is None and asking and click.confirm("Start citewatch at each login?")):
         install(root, tray=tray_problem() is None)
@@ -92,6 +94,25 @@ def _show_what_is_there(root: Path) -> int:
     return tally["error"] + tally["warning"]
 
 
+def _show_what_a_wiki_adds(root: Path, faults: int) -> None:
+    from vault_workflows.fixes.init import has_its_own_layout, tally_as_a_wiki
+    from vault_workflows.reports.escape import count
+    from vault_workflows.reports.phrases import headline
+
+    ws = workspace_for(root, write=False, quiet=True)
+    files = "SCHEMA.md, raw/ and wiki/pages/"
+    if has_its_own_layout(ws.vault):
+        files = "one file, .citewatch.toml"
+    with progress("Auditing as a wiki", len(ws.vault.pages())) as advance:
+        tally = tally_as_a_wiki(ws, advance)
+    added = tally["error"] + tally["warning"] - faults
+    say("\nAny vault gets reports. A wiki also gets a log, and a `review:` stamp in each edited page.")
+    if added > 0:
+        say(f"Making this one adds {files}, and {count(added, 'finding')}: it would have {headline(tally)}.")
+    else:
+        say(f"Making this one adds {files}, and no finding.")
+
+
 def _make_wiki(root: Path, link_style: str) -> None:
     from vault_adapter.writing.gitignore import ensure_ignored
     from vault_workflows.fixes.init import make_wiki
@@ -103,23 +124,24 @@ def _make_wiki(root: Path, link_style: str) -> None:
         say("Added the line for reports to .gitignore")
 
 
-def _choose_judge(judge: "JudgeName | None", budget: float | None, asking: bool) -> None:
+def _choose_judge(root: Path, judge: "JudgeName | None", budget: float | None, asking: bool) -> None:
     from vault_audit.judges.claude.api_key import find_key, key_remedy
     from vault_audit.judges.claude.endpoint import Endpoint
     from vault_workflows.fixes.init import add_settings
     from vault_workflows.settings.schema import load_settings
     from vault_workflows.state.paths import config_file
 
-    if asking and judge is None and not config_file().exists():
-        say("\nWho should judge meaning? Code checks quotes and figures either way.")
+    for_all = asking and judge is None and not config_file().exists()
+    if for_all:
+        say("\nWho should judge meaning, in all your vaults? Code checks quotes and figures either way.")
         for entry in JUDGES.values():
             say(f"  {entry.name:<8}{entry.summary}")
         judge = click.prompt("Judge", type=click.Choice(list(JUDGES)), default=LOCAL.name)
     if asking and judge and JUDGES[judge].is_paid and budget is None:
         budget = click.prompt("The most to spend in a day, in USD", type=click.FloatRange(min=0), default=1.0)
-    for line in add_settings(judge, budget):
+    for line in add_settings(judge, None if for_all else root, budget):
         say(line)
-    settings = load_settings()
+    settings = load_settings(root)
     if judge is None:
         say(f"The judge of meaning is `{settings.judge}`: {settings.chosen_judge.summary}.")
     endpoint = Endpoint(settings.claude)

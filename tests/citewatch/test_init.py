@@ -13,7 +13,7 @@ def test_init_makes_a_wiki_of_a_vault_and_overwrites_nothing(folder, cli, config
     assert (
         cli("init", folder.root, "--judge", "none", "--budget", "2.5", "--link-style", "markdown").code == 0
     )
-    vault, settings, after = folder.open(), load_settings(), folder.snapshot()
+    vault, settings, after = folder.open(), load_settings(folder.root), folder.snapshot()
     assert (vault.is_wiki, vault.link_style.name, bool(vault.citation_rules)) == (True, "markdown", True)
     assert (before.items() <= after.items(), "wiki/index.md" in after) == (True, False)
     assert (settings.judge, settings.budget.daily_usd, settings.budget.daily_program_calls) == (
@@ -22,7 +22,8 @@ def test_init_makes_a_wiki_of_a_vault_and_overwrites_nothing(folder, cli, config
         3,
     )
     assert "already" in cli("init", folder.root, "--judge", "local").out
-    assert (folder.snapshot(), load_settings()) == (after, settings)
+    assert (folder.snapshot(), load_settings(folder.root)) == (after, settings)
+    assert (folder.workspace(None).judge.name, load_settings(home).judge) == ("none", "local")
 
 
 def test_init_asks_about_the_judge_the_budget_and_the_service(folder):
@@ -39,6 +40,21 @@ def test_init_keeps_the_folders_of_a_wiki_that_has_its_own(folder, cli):
     assert ("Found 1 page and 1 source" in said, "1 warning" in said, "setup codex" in said) == (True,) * 3
     assert set(folder.snapshot()) - set(before) == {".citewatch.toml", ".gitignore"}
     assert (folder.open().is_wiki, folder.open().pages()) == (True, ["concepts/p.md"])
+
+
+@pytest.mark.parametrize(("page", "in_git"), [("wiki/p.md", False), ("docs/p.md", True)])
+def test_init_adds_no_folder_beside_a_projects_own_pages_and_says_what_it_would_find(
+    page, in_git, folder, cli
+):
+    folder.put("src/main.py", "print(1)\n")
+    folder.put(page, "The server starts in 40 seconds, says [[absent]] and [[gone]].\n")
+    if in_git:
+        folder.commit_all()
+    before = folder.snapshot()
+    said = cli("init", folder.root, "--yes").out
+    assert set(folder.snapshot()) - set(before) == {".citewatch.toml", ".gitignore"}
+    assert said.index("and 2 findings: it would have 2 warnings") < said.index("Added")
+    assert "1 page: 2 warnings" in cli("audit", "--all", "--judge", "none", "--vault", folder.root).out
 
 
 def test_init_leaves_plain_notes_plain_and_offers_the_programs_in_use(folder):

@@ -96,6 +96,8 @@ def _in_words(kind: inspect.Type) -> str:
             return " or ".join(f'"{choice}"' for choice in kind.values)
         case inspect.VarTupleType():
             return f"a list, each item {_in_words(kind.item_type)}"
+        case inspect.DictType():
+            return f"a table, each value {_in_words(kind.value_type)}"
         case inspect.UnionType():
             return " or ".join(_in_words(one) for one in kind.types if not isinstance(one, inspect.NoneType))
     raise TypeError(f"A setting cannot be a {kind}.")

@@ -7,14 +7,12 @@ from functools import partial
 from vault_adapter.errors import UnreadableError
 from vault_adapter.markdown.page import Link, Page
 from vault_adapter.patterns import lazy
-from vault_adapter.tracking.dependencies import file_key
 from vault_adapter.tracking.tracked_vault import TrackedVault
 from vault_audit.core.finding import Finding, Severity
 from vault_audit.gates.anchors import Anchors
 from vault_audit.gates.codes import BROKEN_LINK
 from vault_audit.gates.link_repairs import relink_fixes
 
-RELINKABLE = "links by name"
 """The cause of every broken link that has a repair, since one run of `fix` mends them all."""
 
 _PROPERTY_LINK = lazy(r"""["']\[\[([^\[\]|#\n]+)(?:#([^\[\]|\n]*))?(?:\|[^\[\]\n]*)?\]\]["']""")
@@ -37,8 +35,7 @@ def check_links(page: Page, view: TrackedVault, links: Iterable[Link]) -> list[F
                 fixes = (
                     relink_fixes(page, view, target, [link, *repeats]) if finding.severity == "error" else ()
                 )
-                cause = RELINKABLE if fixes else f"link to {file_key(target)}"
-                findings.append(finding._replace(fixes=fixes, cause=cause))
+                findings.append(finding._replace(fixes=fixes))
         elif link.fragment and path.lower().endswith(".md") and not _VIEWER_FRAGMENT.fullmatch(link.fragment):
             if path not in anchors:
                 anchors[path] = _anchors_of(page, view, path)

@@ -47,7 +47,7 @@ class LiveVault:
         old, same_store = self.ws, rules[-1] == self._rules[-1]
         self._rules, self.problem, settings = rules, None, old.settings
         try:
-            settings = load_settings()
+            settings = load_settings(old.vault.root)
         except CitewatchError as error:
             self.problem = error
         try:

@@ -1,13 +1,20 @@
 """Create the files of a new wiki, and its owner's first settings."""
 
 import json
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
 
 from link_styles.style import LinkStyle
+from vault_adapter.files.git import in_git
+from vault_adapter.files.listing import fold_name
 from vault_adapter.files.read import decode
 from vault_adapter.files.toml_config import from_table
 from vault_adapter.vault.conventions import CONVENTIONS_FILE
 from vault_adapter.vault.layout import find
+from vault_adapter.vault.vault import Vault
 from vault_adapter.writing.safe_write import put
+from vault_workflows.audit.pipeline import guarded_audit
 from vault_workflows.settings.schema import Settings
 from vault_workflows.state.paths import config_file
 from vault_workflows.workspace.workspace import Workspace
@@ -74,11 +81,35 @@ def citations_section(style: LinkStyle) -> str:
     return _CITATIONS.format(link=style.emit("source-page"))
 
 
+def has_its_own_layout(vault: Vault) -> bool:
+    """Tell whether the pages are laid out already, so that the convention's folders would be in the way."""
+    if vault.layout != "plain":
+        return vault.layout == "other"
+    pages = [fold_name(path).split("/") for path in vault.pages()]
+    folders = {folder for *above, name in pages if name not in ("index.md", "log.md") for folder in above}
+    if any("wiki" in folder or folder == "pages" for folder in folders):
+        return True
+    # A repository's documents are its wiki, whatever their folder is called.
+    return bool(folders) and in_git(vault.root) and not find(vault.root, ".obsidian")
+
+
+def tally_as_a_wiki(ws: Workspace, advance: Callable[[int], object]) -> Counter[str]:
+    """Count what code would find after `make_wiki`. `ws` is of no further use."""
+    vault = ws.vault
+    if vault.layout == "plain" and not has_its_own_layout(vault):
+        vault.layout, vault.wiki_dir, vault.pages_dir = "convention", "wiki", "wiki/pages"
+    vault.is_wiki = True
+    tally: Counter[str] = Counter()
+    for path in vault.pages():
+        tally.update(guarded_audit(ws, path, judged=False, recorded=False).tally)
+        advance(1)
+    return tally
+
+
 def make_wiki(ws: Workspace, style: LinkStyle) -> list[str]:
     """Add what the convention has and the folder lacks, and say what that was."""
     vault = ws.vault
-    if vault.layout == "other":
-        # The convention's folders would take the place of those that hold this wiki's pages and sources.
+    if has_its_own_layout(vault):
         added = not vault.is_wiki and ws.writer.add(CONVENTIONS_FILE, _ADOPTED.encode())
         return [CONVENTIONS_FILE] if added else []
     pages = vault.pages_dir if vault.layout == "convention" else "wiki/pages"
@@ -99,18 +130,26 @@ def make_wiki(ws: Workspace, style: LinkStyle) -> list[str]:
     ]
 
 
-def add_settings(judge: str | None, daily_usd: float | None) -> list[str]:
-    """Add the settings that config.toml lacks, and say of each what happened. None is changed."""
+def add_settings(judge: str | None, root: Path | None, daily_usd: float | None) -> list[str]:
+    """Add the settings that config.toml lacks, and say of each what happened. None is changed.
+
+    The judge is for the vault at `root`, or with None for every vault.
+    """
     import tomlkit
 
     file = config_file()
     text, encoding = decode(file.read_bytes() if file.exists() else b"", str(file))
     document, said = tomlkit.parse(text.replace("\r\n", "\n")), []
-    for name, value in (("judge", judge), ("budget.daily_usd", daily_usd)):
-        if value is None:
-            continue
-        section, _, key = name.rpartition(".")
+    wanted: list[tuple[str, str, object]] = []
+    if judge and root:
+        wanted.append(("vault_judges", root.as_posix(), judge))
+    elif judge:
+        wanted.append(("", "judge", judge))
+    if daily_usd is not None:
+        wanted.append(("budget", "daily_usd", daily_usd))
+    for section, key, value in wanted:
         table = document.setdefault(section, tomlkit.table()) if section else document
+        name = f"{section}.{tomlkit.key(key).as_string().strip()}".lstrip(".")
         if key not in table:
             table[key] = value
             said.append(f"Set {name} = {json.dumps(value)} in {file}")

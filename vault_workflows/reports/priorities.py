@@ -1,22 +1,43 @@
-"""Group a vault's findings by what would mend them, and rank the groups by how much that is worth."""
+"""Group a vault's findings by what would mend them, and rank the groups: truth first, form last."""
 
 import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import IntEnum
 
 from vault_audit.catalog import all_codes
-from vault_audit.core.finding import SEVERITIES, Finding
-from vault_audit.gates.links import RELINKABLE
+from vault_audit.core.finding import SEVERITIES, Finding, Severity
+from vault_audit.gates.on_save import ON_SAVE_CODES
 from vault_workflows.reports.escape import count
 from vault_workflows.state.results import StoredResult
 
 LISTED = 10
-_SAFE = "safe fixes"
 _REPEAT = 0.85
 """Each further task of one kind of warning counts this much less, so that the list shows other kinds too."""
-_WEIGHTS = {"error": 10.0, "warning": 1.0, "info": 0.3}
-_DISPUTED_CLAIM = 3.0
+_ERROR_WEIGHT = 4
+_OF_FORM = frozenset(
+    {
+        "frontmatter-invalid",
+        "footnote-duplicate",
+        "locator-off",
+        "locator-wrong",
+        "quote-moved",
+        "stamp-refused",
+    }
+)
+"""With the gates' checks, the errors and warnings that leave what a page says in no doubt."""
+
+
+class Concern(IntEnum):
+    """What a finding is about, the gravest first."""
+
+    FALSE = 0
+    """The source does not back what the page says."""
+    UNBACKED = 1
+    """A claim has no source at hand, or could not be checked."""
+    FORM = 2
+    """Links, places, markup, and whatever is only `info`."""
 
 
 @dataclass
@@ -32,10 +53,8 @@ class Task:
 
     @property
     def worth(self) -> float:
-        """One error is worth as much as about ten doubtful figures, or a hundred uncited claims."""
-        example = self.example
-        disputes = example.severity == "warning" and disputes_claim(example)
-        return (_DISPUTED_CLAIM if disputes else _WEIGHTS[example.severity]) * math.sqrt(self.findings)
+        weight = _ERROR_WEIGHT if self.example.severity == "error" else 1
+        return weight * math.sqrt(self.findings)
 
     @property
     def size(self) -> str:
@@ -45,18 +64,41 @@ class Task:
 
     @property
     def remedy(self) -> str:
-        if self.cause == _SAFE:
-            return f"`citewatch fix --all --safe` mends {'them all' if self.findings > 1 else 'it'}."
-        if self.cause == RELINKABLE:
-            return (
-                "The link gives a page's title or alias, not its file name. `citewatch fix --all` relinks it."
-            )
         return all_codes()[self.example.code].remedy
 
 
+@dataclass
+class Chore:
+    """All the findings of one code that concern links or form."""
+
+    code: str
+    severity: Severity
+    findings: int = 0
+    pages: set[str] = field(default_factory=set)
+    safe: int = 0
+    """How many have a safe fix."""
+    mendable: int = 0
+    """How many have a fix of any kind."""
+
+    @property
+    def size(self) -> str:
+        return f"{self.findings:,} on {count(len(self.pages), 'page')}"
+
+    @property
+    def remedy(self) -> str:
+        if self.safe:
+            return f"`citewatch fix --all --safe` mends {self.safe:,}."
+        if self.mendable:
+            return f"`citewatch fix --all` offers to mend {self.mendable:,}."
+        return all_codes()[self.code].remedy
+
+
 class Priorities:
+    """The tasks, which concern truth, and the chores, which do not."""
+
     def __init__(self, entries: Iterable[StoredResult] = ()) -> None:
         self._tasks: dict[str, Task] = {}
+        self._chores: dict[str, Chore] = {}
         for entry in entries:
             self.add(entry)
 
@@ -67,12 +109,28 @@ class Priorities:
         if sum(entry.tally[severity] for severity in SEVERITIES) == entry.tally["code citation-unpinned"]:
             return
         for finding in entry.unpack().findings:
-            if cause := _cause_of(entry.path, finding):
-                task = self._tasks.setdefault(cause, Task(cause, entry.path, finding))
-                task.findings += 1
-                task.pages.add(entry.path)
-                if _as_example(finding) < _as_example(task.example):
-                    task.path, task.example = entry.path, finding
+            if concern_of(finding) is not Concern.FORM:
+                self._add_to_task(entry.path, finding)
+            elif finding.code != "citation-unpinned":
+                self._add_to_chore(entry.path, finding)
+
+    def _add_to_task(self, path: str, finding: Finding) -> None:
+        cause = _cause_of(path, finding)
+        task = self._tasks.setdefault(cause, Task(cause, path, finding))
+        task.findings += 1
+        task.pages.add(path)
+        if _as_example(finding) < _as_example(task.example):
+            task.path, task.example = path, finding
+
+    def _add_to_chore(self, path: str, finding: Finding) -> None:
+        chore = self._chores.setdefault(finding.code, Chore(finding.code, finding.severity))
+        chore.severity = min(chore.severity, finding.severity, key=SEVERITIES.index)
+        chore.findings += 1
+        chore.pages.add(path)
+        if finding.fixes:
+            chore.mendable += 1
+        if finding.fixes and finding.fixes[0].safe:
+            chore.safe += 1
 
     def top(self) -> list[Task]:
         """Return the tasks most worth doing, the first first."""
@@ -81,8 +139,12 @@ class Priorities:
         scores = {}
         for task in ranked:
             scores[task.cause] = task.worth * _REPEAT ** seen[task.example.code]
-            seen[task.example.code] += task.example.severity != "error"
-        return sorted(ranked, key=lambda task: -scores[task.cause])[:LISTED]
+            if task.example.severity != "error":
+                seen[task.example.code] += 1
+        return sorted(ranked, key=lambda task: (concern_of(task.example), -scores[task.cause]))[:LISTED]
+
+    def chores(self) -> list[Chore]:
+        return sorted(self._chores.values(), key=lambda one: (SEVERITIES.index(one.severity), -one.findings))
 
     def missing_sources(self) -> Counter[str]:
         """Count the citations that each missing source leaves unchecked."""
@@ -93,10 +155,18 @@ class Priorities:
         return missing
 
 
+def concern_of(finding: Finding) -> Concern:
+    if finding.severity == "info" or finding.code in _OF_FORM or finding.code in ON_SAVE_CODES:
+        return Concern.FORM
+    if finding.severity == "error" or disputes_claim(finding):
+        return Concern.FALSE
+    return Concern.UNBACKED
+
+
 def disputes_claim(finding: Finding) -> bool:
     """Say whether a finding holds that the source does not back what the page says."""
     code = all_codes()[finding.code]
-    return code.verdict in ("partial", "unsupported") or code.name == "figure-not-in-source"
+    return code.verdict in ("partial", "unsupported") or code.name.startswith(("figure-", "name-"))
 
 
 def _as_example(finding: Finding) -> tuple[int, bool]:
@@ -105,10 +175,6 @@ def _as_example(finding: Finding) -> tuple[int, bool]:
 
 def _cause_of(path: str, finding: Finding) -> str:
     """Name the task. Without a cause of its own, a finding goes with those of its code on its page."""
-    if finding.fixes and finding.fixes[0].safe:
-        return _SAFE
-    if finding.severity == "info":
-        return ""
     if finding.cause:
         return finding.cause
     if all_codes()[finding.code].verdict == "source-missing" and finding.source:

@@ -26,7 +26,7 @@ from vault_workflows.reports.phrases import (
     silenced_counts,
     unread_words,
 )
-from vault_workflows.reports.priorities import Priorities
+from vault_workflows.reports.priorities import Priorities, concern_of
 from vault_workflows.state.store import DERIVED, Store
 from vault_workflows.workspace.workspace import Workspace
 
@@ -78,6 +78,9 @@ def _render_sections(ws: Workspace, states: dict[str, int], tally: Counter[str])
     priorities = Priorities(ws.store.entries())
     return {
         "Most Worth Doing": list(_tasks(ws, priorities, tally)),
+        "Links, Form and Slight Doubts": [
+            f"- `{chore.code}`: {chore.size}. {escape(chore.remedy)}" for chore in priorities.chores()
+        ],
         "Summary": list(_overview(ws, states, tally)),
         "Worst Pages First": list(_worst_pages(ws, states["error"] + states["warning"])),
         "Findings by Kind": list(_kinds(tally)),
@@ -130,9 +133,7 @@ def _worst_pages(ws: Workspace, troubled: int) -> Iterator[str]:
     for trouble in ws.store.worst(_PAGES_LISTED):
         if result := ws.store.result(trouble.path):
             yield f"- {ws.vault.link_to(trouble.path)}: {headline(result.tally)}"
-            first = min(
-                result.findings, key=lambda f: (SEVERITIES.index(f.severity), f.code == "uncited-claim")
-            )
+            first = min(result.findings, key=lambda f: (concern_of(f), SEVERITIES.index(f.severity)))
             yield f"  - Line {first.line}: {escape(first.message, 200)}"
     if troubled > _PAGES_LISTED:
         yield f"\nAnd {count(troubled - _PAGES_LISTED, 'more page')}, which `citewatch dashboard` lists."

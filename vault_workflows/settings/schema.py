@@ -1,7 +1,11 @@
 """The user's settings, in config.toml."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
+from msgspec.structs import replace
+
+from vault_adapter.files.listing import path_on_disk
 from vault_adapter.files.toml_config import Section, doc, load_toml
 from vault_audit.coherence.settings import CoherenceSettings
 from vault_audit.core.web.settings import WebSettings
@@ -26,6 +30,10 @@ class Settings(Section, frozen=True):
         JudgeName,
         doc("Who judges meaning. All but `none` and `local` send your text to a large model."),
     ] = LOCAL.name
+    vault_judges: Annotated[
+        dict[str, JudgeName] | None,
+        doc("The judge of single vaults, by folder, in place of `judge`. `citewatch init --judge` adds one."),
+    ] = None
     quotes: Annotated[
         Literal["tolerant", "literal"], doc("`literal` asks for an exact match, with only whitespace folded.")
     ] = "tolerant"
@@ -59,5 +67,10 @@ class Settings(Section, frozen=True):
         return JUDGES[self.judge]
 
 
-def load_settings() -> Settings:
-    return load_toml(Settings, config_file())
+def load_settings(root: Path | None = None) -> Settings:
+    """Read the user's settings. With `root`, `judge` is the one that they chose for that vault."""
+    settings = load_toml(Settings, config_file())
+    for folder, judge in (settings.vault_judges or {}).items():
+        if root and path_on_disk(Path(folder)) == path_on_disk(root):
+            return replace(settings, judge=judge)
+    return settings

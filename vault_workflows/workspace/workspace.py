@@ -151,7 +151,7 @@ def open_workspace(
     now: Callable[[], datetime] = local_time,
 ) -> Workspace:
     """Open a vault. `judge` overrides the settings, which are the user's own unless given."""
-    settings = settings or load_settings()
+    settings = settings or load_settings(root)
     return Workspace(root, msgspec.structs.replace(settings, judge=judge) if judge else settings, write, now)
 
 

@@ -20,10 +20,11 @@ def test_the_summary_and_the_terminal_begin_with_what_is_most_worth_doing(pump, 
         pump.page(f"link-{number}", f"[[absent {number}]]\n")
     pump.page("false", citing(41))
     shown, report = command("audit", "--all").out, pump.report("vault")
-    assert shown.startswith("Most worth doing (10 of 14 things to do)")
+    assert shown.startswith("Most worth doing (2 things to do)")
+    assert (shown.count("broken-link"), "broken-link (warning): 12 on 12 pages." in shown) == (2, True)
     assert re.findall(r"^## .*", report, re.M)[0] == "## Most Worth Doing"
     tasks = re.findall(r"^\d+\. .*", report, re.M)
-    assert (len(tasks), "[[false]]" in tasks[0], "12 findings on 12 pages" in tasks[1]) == (10, True, True)
+    assert (len(tasks), "[[false]]" in tasks[0], "12 findings on 12 pages" in tasks[1]) == (2, True, True)
     assert "`raw/pump.md` L3 says: The pump moves 40" in report
     assert shown.count("quote-altered [") == 1
 

@@ -91,7 +91,9 @@ def quotations_in(page: Page, block: Block, markers: Sequence[Span], lead_in: st
 
 def only_attributes(rest: str) -> bool:
     """Tell whether the rest of a sentence says no more than who said the quotation, and where."""
-    words = clauses(blank(rest, [(place.start, place.end) for place in locators_in(rest, 0, len(rest))]))
+    # A section's name runs on, and may have taken in words that say more.
+    places = [one for one in locators_in(rest, 0, len(rest)) if " " not in one.locator.section]
+    words = clauses(blank(rest, [(place.start, place.end) for place in places]))
     says = ANY_LANGUAGE.pattern("says").search(words)
     return not count_words(words) or bool(
         says and count_words(words) <= 6 and not ANY_LANGUAGE.negations(words)
