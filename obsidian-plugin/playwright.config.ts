@@ -20,7 +20,7 @@ export default defineConfig({
     viewport: { width: 1180, height: 760 },
   },
   projects: [
-    { name: "tests", testMatch: "plugin.spec.ts" },
+    { name: "tests", testIgnore: "screenshots.spec.ts" },
     { name: "screenshots", testMatch: "screenshots.spec.ts", use: { deviceScaleFactor: 2 } },
   ],
 });

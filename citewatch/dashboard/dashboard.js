@@ -4,7 +4,7 @@ const data = JSON.parse(document.getElementById("data").textContent);
 const STATES = data.kinds;
 const CLAIMS = { supported: "clean", flagged: "error", unchecked: "unchecked", uncited: "nothing" };
 const SEVERITIES = ["error", "warning", "info"];
-const RESTORING = { dismissed: "citewatch dismiss --undo", accepted: "citewatch dismiss --undo" };
+const RESTORING = { dismissed: "citewatch dismiss --undo", accepted: "citewatch baseline --undo" };
 const AT_ONCE = 100;
 const number = (value) => value.toLocaleString("en");
 const plural = (value, noun) => (value === 1 ? noun : `${noun}s`);

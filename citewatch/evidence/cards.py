@@ -3,9 +3,10 @@
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from citewatch.evidence.difference import Words, compare_claim, compare_quote, unmarked
+from citewatch.evidence.passages import Evidence, placed
 from vault_adapter.citations.model import Citation
 from vault_adapter.formats.source import Place
 from vault_adapter.markdown.page import Page
@@ -28,16 +29,6 @@ _TITLES = {
     "unsupported": "Not supported",
     "source-missing": "Source missing",
 }
-
-
-class Evidence(NamedTuple):
-    source: str
-    place: Place
-    words: Words
-
-    @property
-    def text(self) -> str:
-        return "".join(piece for piece, _ in self.words)
 
 
 @dataclass(frozen=True)
@@ -91,7 +82,7 @@ class PageCards:
 
     def at(self, offset: int) -> list[Card]:
         """Return the findings at an offset or, where there are none, the verdicts on its claims."""
-        if found := [card for card in self.findings if _holds(card.span, offset)]:
+        if found := [card for card in (*self.findings, *self.silenced) if _holds(card.span, offset)]:
             return found
         citation = self.citation_at(offset)
         claims = self._claims_citing(citation, offset) if citation else self._claims_at(offset)
@@ -155,7 +146,7 @@ class PageCards:
             _judge_phrase(judge),
             span,
             words,
-            Evidence(finding.source, finding.place or Place(""), passage)
+            placed(self.ws, Evidence(finding.source, finding.place or Place(""), passage))
             if finding.source and passage
             else None,
             finding,
@@ -164,18 +155,18 @@ class PageCards:
         )
 
     def _verdict(self, claim: ClaimResult) -> Card:
-        card = verdict_card(claim._replace(evidence=claim_evidence(self.ws, self.page, claim)))
+        card = verdict_card(self.ws, claim._replace(evidence=claim_evidence(self.ws, self.page, claim)))
         return replace(card, fixes=self.pins(claim.span))
 
 
-def verdict_card(claim: ClaimResult) -> Card:
+def verdict_card(ws: Workspace, claim: ClaimResult) -> Card:
     """Make the card of a claim whose evidence has been looked up."""
     passage, message = claim.evidence, note_of(claim)
     if claim.status == "uncited":
         return Card("uncited", "Not cited", message, "", claim.span)
-    evidence = (
-        Evidence(passage.source, passage.place, unmarked(_shortened(passage.text))) if passage else None
-    )
+    evidence = None
+    if passage:
+        evidence = placed(ws, Evidence(passage.source, passage.place, unmarked(_shortened(passage.text))))
     if claim.verdict == "unchecked":
         message += " This is the closest passage." if passage else " No passage was found."
         return Card(claim.status, "Not checked", message, "", claim.span, evidence=evidence)

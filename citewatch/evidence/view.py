@@ -4,11 +4,11 @@ from collections import defaultdict
 from html import escape
 from pathlib import Path, PurePosixPath
 
-from citewatch.evidence.cards import Card, Evidence, PageCards, verdict_card
+from citewatch.evidence.cards import Card, PageCards, verdict_card
 from citewatch.evidence.difference import Words
-from citewatch.evidence.locate import passage_span
 from citewatch.evidence.message import message_pieces
 from citewatch.evidence.page_html import Mark, PageHtml
+from citewatch.evidence.passages import Evidence
 from citewatch.evidence.source_html import Shown, source_html
 from citewatch.html_file import fill_template
 from vault_adapter.errors import UnreadableError
@@ -33,7 +33,7 @@ def render_evidence(ws: Workspace, page: Page, result: PageResult, *, at_length:
     groups: dict[str, list[Card]] = {}
     marks = []
     for number, claim in enumerate(page_evidence(ws, page, result), 1):
-        shown = cards.against(claim.result) or [verdict_card(claim.result)]
+        shown = cards.against(claim.result) or [verdict_card(ws, claim.result)]
         groups[f"claim-{number}"] = shown + [
             card for card in cards.within(claim.result.span) if card not in shown
         ]
@@ -137,9 +137,7 @@ def _source(ws: Workspace, path: str, passages: list[tuple[str, Evidence]], at_l
     except UnreadableError:
         return ""
     shown = [
-        Shown(span, evidence.place.label, card)
-        for card, evidence in passages
-        if (span := passage_span(source, evidence.place, evidence.text))
+        Shown(span, evidence.place.label, card) for card, evidence in passages for span in evidence.spans
     ]
     html = source_html(source, shown, at_length=at_length)
     return f'<section class="source"><h2>{escape(path)}</h2>{html}</section>'

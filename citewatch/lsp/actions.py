@@ -3,15 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from citewatch.lsp.commands import DISMISS
 from citewatch.lsp.diagnostics import diagnostic
 from citewatch.lsp.documents import Checked
-from vault_adapter.errors import CitewatchError
 from vault_adapter.markdown.edits import Edit
 from vault_adapter.markdown.ranges import Span
 from vault_workflows.audit.safe_fixes import safe_edits
-from vault_workflows.fixes.dismiss import dismiss
 
-DISMISS = "citewatch.dismiss"
 QUICK_FIX, FIX_ALL = "quickfix", "source.fixAll.citewatch"
 
 
@@ -68,11 +66,3 @@ def text_edits(checked: Checked, edits: Iterable[Edit]) -> list[dict[str, Any]]:
         {"range": checked.positions.range((start, end)), "newText": text}
         for start, end, text in sorted(edits, key=lambda edit: edit[:2])
     ]
-
-
-def dismiss_finding(checked: Checked | None, finding_id: str) -> None:
-    cards = checked.cards if checked else None
-    finding = cards and next((one for one in cards.result.findings if one.id == finding_id), None)
-    if not (checked and checked.location and finding):
-        raise CitewatchError("That finding is no longer on the page.", "Nothing was dismissed.")
-    dismiss(checked.location.live.ws, checked.location.path, finding, "")

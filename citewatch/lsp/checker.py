@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from citewatch.lsp.answers import final
-from citewatch.lsp.documents import Checked, Document, Location
+from citewatch.lsp.documents import Checked, Document, Failure, Location
 from citewatch.lsp.helper import Helper
 from citewatch.lsp.vaults import Vaults
 from daemon.control.instance_lock import holder
@@ -27,6 +27,9 @@ PAUSE = 0.3
 _JUDGE_PAUSE = 0.7
 """How much longer the judge waits, so that it is not asked about half a sentence."""
 _SHORTEST_REST = 0.5
+_FIRST_RETRY, _LONGEST_RETRY = 5, 300
+"""Seconds until a judge that has failed is tried again. The wait doubles each time."""
+_PAID_RETRIES = 3
 _READING = "The judge is reading this page."
 
 
@@ -39,6 +42,7 @@ class Checker:
         self._helpers: dict[Path, Helper] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._hurried = asyncio.Event()
+        self._auditing = asyncio.Lock()
 
     def open(self, uri: str, version: int, text: str) -> None:
         self.close(uri)
@@ -48,6 +52,9 @@ class Checker:
     def change(self, uri: str, version: int, text: str) -> None:
         if document := self.documents.get(uri):
             document.version, document.text, document.edited_at = version, text, time.monotonic()
+            if document.failure.was_paying:
+                # The edit will be judged in its turn, once it has been saved.
+                document.failure = Failure()
             self.schedule(document, self.pause)
 
     def close(self, uri: str) -> Document | None:
@@ -70,6 +77,51 @@ class Checker:
             while not document.task.done():
                 await asyncio.wait([document.task])
         return document.current if document else None
+
+    async def fresh_result(self, uri: str) -> Checked | None:
+        """As `result`, but check again if anything on the disk that it rests on has changed."""
+        checked, document = await self.result(uri), self.documents.get(uri)
+        if checked and document and await self.work(_is_outdated, document, checked, set()):
+            return await self.check_again(uri)
+        return checked
+
+    async def check_again(self, uri: str) -> Checked | None:
+        """Check a document now, and return once the editor has been sent the result."""
+        document = self.documents.get(uri)
+        if document is None:
+            return None
+        document.answers, document.asked = final(document.answers), frozenset()
+        self.schedule(document)
+        while document.task and not document.task.done():
+            await asyncio.wait([document.task])
+        return document.current
+
+    def retry_judge(self, document: Document, *, asked: bool) -> None:
+        """Try a judge that has failed. A paid one is tried only a few times, unless the user has `asked`."""
+        checked, failure = document.current, document.failure
+        if not checked or not checked.location or document.waiting:
+            return
+        ws = checked.location.live.ws
+        may_pay = failure.was_paying
+        if may_pay and failure.times > _PAID_RETRIES and not asked:
+            return
+        helper = self._helpers.get(ws.vault.root)
+        # The process remembers a failure: a download that did not come, or a key that was refused.
+        if helper and (asked or not ws.judge.is_paid):
+            helper.close_if_idle(0)
+        document.waiting = _READING
+        self.start(self._judge(document, checked.location, may_pay=may_pay))
+
+    async def audit_vault(self, location: Location) -> None:
+        """Bring the stored results up to date, in a process of its own so that no open page has to wait."""
+        helper = Helper(location.live.ws.vault.root, self.vaults.judge)
+        try:
+            async with self._auditing:
+                problems = [reply["problem"] async for reply in helper.run({}) if "problem" in reply]
+        finally:
+            helper.close()
+        if problems:
+            raise CitewatchError(problems[0], "The vault was not checked.")
 
     async def work(self, function: Callable[..., T], *arguments: object) -> T:
         """Call a function on the worker thread, which alone may touch a vault."""
@@ -123,6 +175,8 @@ class Checker:
                 elif checked.location is not None and await self.work(_may_pay, document, checked.location):
                     document.edited_at, document.waiting = None, _READING
                     self.start(self._judge(document, checked.location, may_pay=True))
+                elif document.failure.cause and time.monotonic() > document.failure.retry_at:
+                    self.retry_judge(document, asked=False)
 
     async def _check(self, document: Document, wait: float) -> None:
         await asyncio.sleep(wait)
@@ -139,12 +193,12 @@ class Checker:
         checked = self.vaults.check(document.uri, version, text, document.answers)
         judged_by = checked.cards.ws.judge_id if checked.cards else document.judged_by
         if document.answers and judged_by != document.judged_by:
-            document.answers, document.asked = {}, frozenset()
+            document.answers, document.asked, document.failure = {}, frozenset(), Failure()
             checked = self.vaults.check(document.uri, version, text, {})
         document.judged_by = judged_by
         if checked.cards:
             # Made here, so that the event loop does not have to.
-            _ = checked.cards.findings
+            _ = checked.cards.findings, checked.cards.silenced
         return checked
 
     async def _judge(self, document: Document, location: Location, *, may_pay: bool = False) -> None:
@@ -161,10 +215,14 @@ class Checker:
                 and self._is_open(document)
                 and (text == document.text or not may_pay)
             ):
-                document.asked, document.judge_problem = checked.unanswered, ""
+                document.asked, cause = checked.unanswered, ""
                 job = {"path": location.path, "text": checked.positions.text, "may_pay": may_pay}
                 async for reply in helper.run(job | {"known": final(document.answers)}):
+                    cause = cause or reply.get("problem", "")
                     self._take(document, reply)
+                # Repeating the stored answers shows nothing of whether a paid judge works again.
+                if may_pay or not document.failure.was_paying:
+                    document.failure = _failure_after(document.failure, cause, was_paying=may_pay)
         document.waiting = ""
         self._check_unless_due(document)
 
@@ -174,7 +232,6 @@ class Checker:
     def _take(self, document: Document, reply: dict[str, Any]) -> None:
         # A new dictionary, since the worker thread may be reading the old one.
         document.answers = document.answers | reply.get("answers", {})
-        document.judge_problem = reply.get("problem", document.judge_problem)
         document.waiting = reply.get("doing") or _READING
         if "done" not in reply:
             self._check_unless_due(document)
@@ -186,6 +243,13 @@ class Checker:
 
     def _is_open(self, document: Document) -> bool:
         return self.documents.get(document.uri) is document
+
+
+def _failure_after(last: Failure, cause: str, *, was_paying: bool) -> Failure:
+    if not cause:
+        return Failure()
+    wait = min(_FIRST_RETRY * 2 ** min(last.times, 10), _LONGEST_RETRY)
+    return Failure(cause, last.times + 1, time.monotonic() + wait, was_paying)
 
 
 def _is_outdated(document: Document, checked: Checked, scanned: set[LiveVault]) -> bool:

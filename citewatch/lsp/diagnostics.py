@@ -3,8 +3,8 @@
 from typing import Any
 
 from citewatch.evidence.cards import Card
+from citewatch.evidence.passages import Evidence
 from citewatch.lsp.documents import Checked, Location
-from vault_adapter.formats.source import Place
 
 _LEVELS = {"error": 1, "warning": 2, "info": 3}
 
@@ -24,7 +24,7 @@ def diagnostic(checked: Checked, card: Card) -> dict[str, Any]:
     assert card.finding and checked.location
     related = []
     if evidence := card.evidence:
-        place = source_location(checked.location, evidence.source, evidence.place)
+        place = source_location(checked.location, evidence)
         related.append({"location": place, "message": f"{evidence.place.label} {evidence.text}".strip()})
     return {
         "range": checked.positions.range(card.span),
@@ -37,8 +37,9 @@ def diagnostic(checked: Checked, card: Card) -> dict[str, Any]:
     }
 
 
-def source_location(location: Location, source: str, place: Place) -> dict[str, Any]:
-    """Return the lines of a source as the protocol's location, or its start if it has no lines."""
-    first, last = place.lines or (1, 0)
-    lines = {"start": {"line": first - 1, "character": 0}, "end": {"line": last, "character": 0}}
-    return {"uri": location.uri_of(source), "range": lines}
+def source_location(location: Location, evidence: Evidence) -> dict[str, Any]:
+    """Return a passage as the protocol's location: its very words, or its lines, or its source's start."""
+    first, last = evidence.place.lines or (1, 0)
+    points = evidence.selection or ((first - 1, 0), (last, 0))
+    start, end = ({"line": line, "character": column} for line, column in points)
+    return {"uri": location.uri_of(evidence.source), "range": {"start": start, "end": end}}

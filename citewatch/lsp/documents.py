@@ -42,6 +42,17 @@ class Checked:
     """The workspace and the problem that its vault had, by which to tell that the rules have changed."""
 
 
+@dataclass(frozen=True)
+class Failure:
+    """Why the judge did not answer on a document. With no cause, it did."""
+
+    cause: str = ""
+    times: int = 0
+    """How often in a row."""
+    retry_at: float = 0
+    was_paying: bool = False
+
+
 @dataclass
 class Document:
     uri: str
@@ -59,7 +70,7 @@ class Document:
     """The questions that were last sent to the helper."""
     waiting: str = ""
     """What the judge is doing, while it works on this document."""
-    judge_problem: str = ""
+    failure: Failure = Failure()
     judged_by: str = ""
     stored: Basis | None = None
     """What the store last held for it. A change means that another process may have judged it."""

@@ -14,7 +14,7 @@ from vault_adapter.errors import CitewatchError
 from vault_adapter.platform import lower_priority
 from vault_audit.judges.protocols import CitationJudge
 from vault_workflows.audit.live_vault import LiveVault
-from vault_workflows.audit.parallel import audit_pages
+from vault_workflows.audit.parallel import bring_up_to_date
 from vault_workflows.audit.staleness import out_of_date
 from vault_workflows.settings.schema import JudgeName
 from vault_workflows.workspace.workspace import Workspace
@@ -49,11 +49,21 @@ def _judge(live: LiveVault, path: str, text: str, known: Answers, may_pay: bool)
 
     def learnt(answers: Answers) -> None:
         _reply(answers={key: _unasked(one) if unpaid else one for key, one in answers.items()})
+        for answer in answers.values():
+            if not unpaid and (cause := _why_unanswered(answer)):
+                _reply(problem=cause)
 
     judge = _paid_answers_only(ws) if unpaid else judges.citation
     live.audit_text(path, text, RememberingJudge(known, judge, learnt, in_steps=not ws.judge.is_paid))
     for notice in judges.notices():
         _reply(problem=notice)
+
+
+def _why_unanswered(answer: dict[str, Any]) -> str:
+    """Return why the chosen judge gave no answer, where a later try may get one."""
+    if not answer["retry"] or answer.get("queued"):
+        return ""
+    return str(answer["stood_in"] or answer.get("note") or answer.get("unchecked") or "")
 
 
 def _paid_answers_only(ws: Workspace) -> CitationJudge | None:
@@ -69,7 +79,7 @@ def _unasked(answer: dict[str, Any]) -> dict[str, Any]:
 
 def _audit_vault(ws: Workspace) -> None:
     stale = out_of_date(ws)
-    for _ in audit_pages(ws, [*stale.changed, *stale.affected], judged=False):
+    for _ in bring_up_to_date(ws, [*stale.changed, *stale.affected], judged=False, advance=lambda done: None):
         pass
 
 

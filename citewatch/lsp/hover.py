@@ -5,6 +5,7 @@ from typing import Any
 
 from citewatch.evidence.cards import Card
 from citewatch.evidence.difference import Words
+from citewatch.evidence.passages import Evidence
 from citewatch.lsp.diagnostics import source_location
 from citewatch.lsp.documents import Checked
 from vault_adapter.formats.source import Place
@@ -29,15 +30,16 @@ def definition(checked: Checked, offset: int) -> list[dict[str, Any]]:
     cards, location = checked.cards, checked.location
     if not cards or not location:
         return []
-    places = [(card.evidence.source, card.evidence.place) for card in cards.at(offset) if card.evidence]
+    places = [card.evidence for card in cards.at(offset) if card.evidence]
     if not places and (citation := cards.citation_at(offset)):
         places = [
-            (path, Place("", next(iter(reference.locator.lines), None)))
+            Evidence(path, Place("", next(iter(reference.locator.lines), None)))
             for reference in citation.reading.references
             if reference.target
             for path in cards.ws.view().locate(reference.target, location.path).paths
         ]
-    return [source_location(location, *place) for place in dict.fromkeys(places)]
+    distinct = {(one.source, one.place, one.spans): one for one in places}
+    return [source_location(location, one) for one in distinct.values()]
 
 
 def _card(card: Card, markdown: bool) -> str:
@@ -53,10 +55,13 @@ def _card(card: Card, markdown: bool) -> str:
         return "> “" + "".join(strong(piece) if marked else text(piece) for piece, marked in words) + "”"
 
     judge = f" ({text(card.judge[0].lower() + card.judge[1:])})" if card.judge else ""
-    parts = [f"{strong(card.title)}{judge}. {text(card.message)}".strip()]
+    title = card.title if card.standing == "open" else f"{card.title} ({card.standing})"
+    parts = [f"{strong(title)}{judge}. {text(card.message)}".strip()]
     if card.evidence:
         if card.words:
             parts.append(f"The page says:\n{quoted(card.words)}")
         where = text(f"{card.evidence.source} {card.evidence.place.label}".strip())
+        if card.evidence.heading:
+            where += f", under “{text(card.evidence.heading)}”"
         parts.append(f"The source, {where}, says:\n{quoted(card.evidence.words)}")
     return "\n\n".join(parts)

@@ -7,7 +7,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
-from citewatch.lsp.page_view import PROTOCOL
+from citewatch.lsp.plugin.page_view import PROTOCOL
 
 
 class Protocol(LanguageServerProtocol):

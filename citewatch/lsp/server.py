@@ -3,7 +3,7 @@
 import logging
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,11 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from citewatch.lsp import actions, completion, hover, page_view
+from citewatch.lsp import actions, commands, completion, hover
 from citewatch.lsp.checker import Checker
 from citewatch.lsp.diagnostics import diagnostics
-from citewatch.lsp.documents import Checked, Document, Location
-from citewatch.lsp.helper import Helper
+from citewatch.lsp.documents import Checked, Document
+from citewatch.lsp.plugin import page_view, requests
 from citewatch.lsp.protocol import Protocol
 from citewatch.lsp.vaults import Vaults
 from vault_adapter.errors import CitewatchError
@@ -48,7 +48,9 @@ class Server(LanguageServer):
         self.checker = Checker(vaults, self.publish)
         _add_documents(self)
         _add_language_features(self)
-        _add_plugin_requests(self)
+        _add_commands(self)
+        requests.add_page_requests(self)
+        requests.add_vault_requests(self)
 
     def publish(self, document: Document) -> None:
         checked = document.current
@@ -60,15 +62,19 @@ class Server(LanguageServer):
             found = {
                 "uri": document.uri,
                 "version": checked.version,
-                "diagnostics": diagnostics(checked, document.judge_problem),
+                "diagnostics": diagnostics(checked, document.failure.cause),
             }
             self.protocol.notify_json(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, found)
             document.published = True
 
     async def work(self, function: Callable[..., Any], *arguments: object) -> Any:
-        """Do a request's work. What goes wrong reaches the editor as its cause and remedy."""
+        """Do a request's work on the worker thread."""
+        return await self.reporting(self.checker.work(function, *arguments))
+
+    async def reporting(self, work: Awaitable[Any]) -> Any:
+        """Wait for some work. What goes wrong reaches the editor as its cause and remedy."""
         try:
-            return await self.checker.work(function, *arguments)
+            return await work
         except (CitewatchError, OSError) as error:
             raise JsonRpcException(str(error), _REQUEST_FAILED) from error
 
@@ -156,50 +162,31 @@ def _add_language_features(server: Server) -> None:
                 uri, checked, (start, checked.positions.offset(end.line, end.character)), only
             )
 
+        if not await server.work_at(uri, params.range.start, listed):
+            return []
+        # A source may have changed since the last look, and a fix would then write its old figure.
+        await server.reporting(checker.fresh_result(uri))
         return await server.work_at(uri, params.range.start, listed)
 
-    @server.command(actions.DISMISS)
+
+def _add_commands(server: Server) -> None:
+    checker = server.checker
+
+    async def run(command: Callable[..., Any], uri: str, *arguments: object) -> Any:
+        """Do a command on a page as it is now. The editor has the new result before it has the answer."""
+        answer = await server.work(command, await checker.fresh_result(uri), *arguments)
+        await checker.check_again(uri)
+        return answer
+
+    @server.command(commands.DISMISS)
     async def dismiss(uri: str, finding_id: str) -> None:
-        await server.work(actions.dismiss_finding, await checker.result(uri), finding_id)
+        await run(commands.dismiss_finding, uri, finding_id)
+
+    @server.command(commands.RESTORE)
+    async def restore(uri: str, finding_id: str) -> None:
+        await run(commands.restore_finding, uri, finding_id)
+
+    @server.command(commands.RETRY)
+    def retry(uri: str) -> None:
         if document := checker.documents.get(uri):
-            checker.schedule(document)
-
-
-def _add_plugin_requests(server: Server) -> None:
-    checker, vaults = server.checker, server.checker.vaults
-
-    def locate(uri: str | None) -> Location:
-        """Find the vault of a file, or else the one that was given."""
-        found = (
-            vaults.locate(uri)
-            if uri
-            else vaults.given and Location(vaults.at(vaults.given), "", vaults.given)
-        )
-        if not found:
-            raise CitewatchError("That file is in no vault.", "Open a page of one.")
-        return found
-
-    @server.feature("citewatch/cards")
-    async def cards(params: Any) -> Any:
-        def views(checked: Checked, at: int) -> Any:
-            found = checked.cards and (checked.cards.at(at) or checked.cards.at(at - 1))
-            return [page_view.card_view(checked, card) for card in found or ()]
-
-        return await server.work_at(params.uri, params.position, views) or []
-
-    @server.feature("citewatch/excerpt")
-    async def excerpt(params: Any) -> Any:
-        return await server.work(
-            lambda: page_view.excerpt(locate(params.uri), params.source, params.lines, params.text)
-        )
-
-    @server.feature("citewatch/vault")
-    async def vault(params: Any) -> Any:
-        location = await server.work(locate, params.uri)
-        if params.audit:
-            helper = Helper(location.live.ws.vault.root, vaults.judge)
-            problems = [reply["problem"] async for reply in helper.run({}) if "problem" in reply]
-            helper.close()
-            if problems:
-                raise JsonRpcException(problems[0], _REQUEST_FAILED)
-        return await server.work(page_view.vault_view, location, list(checker.documents.values()))
+            checker.retry_judge(document, asked=True)

@@ -1,6 +1,7 @@
 /** Every action as a command, for the palette and for hotkeys. None has a hotkey by default. */
 import { EditorView } from "@codemirror/view";
 import { MarkdownView, Notice } from "obsidian";
+import { report } from "./actions";
 import { cardsAt, findingsAt, pinCards } from "./editor/hover";
 import { marks } from "./editor/marks";
 import type Citewatch from "./main";
@@ -24,28 +25,52 @@ export function addCommands(plugin: Citewatch): void {
         const view = plugin.app.workspace.getActiveViewOfType(MarkdownView);
         const checked = view?.getMode() === "source" && editorOf(view).state.field(marks, false)?.checked;
         if (view && checked && !checking)
-          void run(editorOf(view), checked).then((done) => done === false && new Notice(nothing));
+          run(editorOf(view), checked).then((done) => done === false && new Notice(nothing), report);
         return Boolean(checked);
       },
     });
   }
 
-  async function step(editor: EditorView, forwards: boolean): Promise<boolean> {
-    const starts = editor.state.field(marks).findings.flatMap(({ from, related }) => (related ? [] : [from]));
-    starts.sort((a, b) => (forwards ? a - b : b - a));
-    const anchor =
-      starts.find((start) => (forwards ? start > cursor(editor) : start < cursor(editor))) ?? starts[0];
-    if (anchor === undefined) return false;
-    editor.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
-    return pinCards(editor, actions);
+  /** Goes on from the cursor or, in Reading view, which has none, from the finding that was chosen last. */
+  async function step(view: MarkdownView, checked: Checked, forwards: boolean): Promise<void> {
+    const editor = editorOf(view);
+    const isReading = view.getMode() === "preview";
+    const all = isReading
+      ? checked.page.findings.map((card, from) => ({ card, from }))
+      : editor.state.field(marks).findings.filter(({ related }) => !related);
+    const chosen = plugin.chosenAmong(checked.page.findings);
+    const here = isReading ? all.find(({ card }) => card === chosen)?.from : cursor(editor);
+    all.sort((a, b) => (forwards ? a.from - b.from : b.from - a.from));
+    const next =
+      all.find(({ from }) => here !== undefined && (forwards ? from > here : from < here)) ?? all[0];
+    if (!next) return void new Notice("This note has no findings.");
+    if (isReading) {
+      actions.reveal(checked, next.card.range);
+      await plugin.openPane();
+      return plugin.choose(next.card);
+    }
+    plugin.choose(next.card);
+    editor.dispatch({
+      selection: { anchor: next.from },
+      effects: EditorView.scrollIntoView(next.from, { y: "center" }),
+    });
+    editor.focus();
+    await pinCards(editor, actions);
   }
 
-  onNote("next-finding", "Go to the next finding", "This note has no findings.", (editor) =>
-    step(editor, true),
-  );
-  onNote("previous-finding", "Go to the previous finding", "This note has no findings.", (editor) =>
-    step(editor, false),
-  );
+  for (const way of ["next", "previous"]) {
+    plugin.addCommand({
+      id: `${way}-finding`,
+      name: `Go to the ${way} finding`,
+      checkCallback: (checking) => {
+        const view = plugin.app.workspace.getMostRecentLeaf()?.view;
+        const checked = plugin.activeNote?.result;
+        if (view instanceof MarkdownView && checked && !checking)
+          step(view, checked, way === "next").catch(report);
+        return Boolean(checked);
+      },
+    });
+  }
   onNote("show-evidence", "Show the evidence at the cursor", "There is no claim at the cursor.", (editor) =>
     pinCards(editor, actions),
   );
@@ -54,12 +79,34 @@ export function addCommands(plugin: Citewatch): void {
     "Fix the finding at the cursor",
     "There is nothing to fix at the cursor.",
     async (editor, checked) => {
-      const fix = findingsAt(editor, cursor(editor)).flatMap(({ card }) => card.fixes)[0];
-      return fix ? actions.fix(checked, fix.edits) : false;
+      for (const { card } of findingsAt(editor, cursor(editor))) {
+        const [fix] = (await actions.offers(checked, card)).fixes;
+        if (fix) return actions.repair(checked, card, fix);
+      }
+      return false;
+    },
+  );
+  onNote(
+    "mine",
+    "Mark the sentence at the cursor as mine",
+    "There is no claim to mark at the cursor.",
+    async (editor, checked) => {
+      const [card] = await cardsAt(editor, cursor(editor), actions);
+      const mark = card && (await actions.offers(checked, card)).marks[0];
+      return card && mark ? actions.repair(checked, card, mark) : false;
+    },
+  );
+  onNote(
+    "ask",
+    "Ask the large model about the claim at the cursor",
+    "There is no claim at the cursor.",
+    async (editor, checked) => {
+      const [card] = await cardsAt(editor, cursor(editor), actions);
+      return card ? actions.ask(checked, card) : false;
     },
   );
   onNote("fix-safe", "Apply the safe fixes", "This note has no safe fixes.", async (_, checked) =>
-    checked.page.safeEdits.length ? actions.fix(checked, checked.page.safeEdits) : false,
+    checked.page.safeEdits.length ? actions.edit(checked, "", checked.page.safeEdits) : false,
   );
   onNote(
     "dismiss",
@@ -67,7 +114,7 @@ export function addCommands(plugin: Citewatch): void {
     "There is no finding at the cursor.",
     async (editor, checked) => {
       const finding = findingsAt(editor, cursor(editor))[0];
-      return finding ? actions.dismiss(checked, finding.card) : false;
+      return finding ? actions.dismissAloud(checked, finding.card) : false;
     },
   );
   onNote(
@@ -91,7 +138,12 @@ export function addCommands(plugin: Citewatch): void {
   plugin.addCommand({
     id: "check-vault",
     name: "Check the whole vault",
-    callback: () => plugin.openPane().then(() => plugin.survey(true)),
+    callback: () => plugin.openPane().then(() => plugin.survey("all")),
+  });
+  plugin.addCommand({
+    id: "review",
+    name: "Review the vault's findings",
+    callback: () => plugin.review().catch(report),
   });
   plugin.addCommand({ id: "restart", name: "Restart the checker", callback: () => plugin.server.restart() });
 }

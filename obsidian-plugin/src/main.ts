@@ -6,12 +6,12 @@ import { addCommands } from "./commands";
 import { hoverCards } from "./editor/hover";
 import { marks, setEvidenceMode } from "./editor/marks";
 import { editorOf, type Note, Notes } from "./notes";
-import type { VaultView } from "./server/protocol";
+import { Queue } from "./queue";
+import type { Card, QueueItem, VaultView } from "./server/protocol";
 import { Server } from "./server/server";
-import { Pane, PANE } from "./views/pane";
+import { Pane, PANE } from "./views/pane/pane";
 import { SettingsTab } from "./views/settings";
 import { renderStatus } from "./views/status";
-import { trouble } from "./views/wording";
 
 // Both are kept on the device and not in the vault, so that a synced vault cannot name a program to run.
 const PROGRAM_KEY = "citewatch-program";
@@ -19,13 +19,18 @@ const EVIDENCE_KEY = "citewatch-evidence-mode";
 const [CREATED, CHANGED, DELETED] = [1, 2, 3];
 
 export default class Citewatch extends Plugin {
-  /** Triggers `change` when there is something new to show. */
+  /**
+   * Triggers `change` when there is something new about the server or a note, `survey` about the vault, and
+   * `queue` about the review; `choice` when a finding is chosen, and `files` when closed pages may be outdated.
+   */
   readonly events = new Events();
   server!: Server;
   notes!: Notes;
   actions!: Actions;
   vaultView: VaultView | null = null;
   surveying = false;
+  queue: Queue | null = null;
+  private chosen: Card | null = null;
   private warned = false;
   private unloaded = false;
 
@@ -62,9 +67,8 @@ export default class Citewatch extends Plugin {
     addCommands(this);
     const status = this.addStatusBarItem();
     this.registerDomEvent(status, "click", () => void this.openPane());
-    this.registerEvent(
-      this.events.on("change", () => renderStatus(status, this.server.state, this.activeNote)),
-    );
+    this.registerEvent(this.events.on("change", () => renderStatus(status, this.server, this.activeNote)));
+    this.registerEvent(this.events.on("change", () => void this.queue?.follow()));
 
     // Nothing is started or read until Obsidian itself is ready.
     workspace.onLayoutReady(() => {
@@ -73,6 +77,9 @@ export default class Citewatch extends Plugin {
         this.server.notify("workspace/didChangeWatchedFiles", {
           changes: [{ uri: this.notes.uriOf(path), type }],
         });
+        // A page that is open is checked as it is typed, and Obsidian saves it every two seconds.
+        const state = this.notes.get(path)?.result?.page.state;
+        if (type !== CHANGED || !state || state === "skipped") this.events.trigger("files");
         syncSoon();
       };
       this.registerEvent(workspace.on("layout-change", syncSoon));
@@ -122,33 +129,66 @@ export default class Citewatch extends Plugin {
     await this.app.workspace.ensureSideLeaf(PANE, "right", { reveal: true });
   }
 
-  /** Fetches the vault's worst pages. With `audit`, the pages that are out of date are checked first. */
-  async survey(audit: boolean): Promise<void> {
+  /** Has the pane unfold a finding. */
+  choose(card: Card): void {
+    this.chosen = card;
+    this.events.trigger("choice");
+  }
+
+  /** Finds the chosen finding again in a newer result. A fault that is made twice has one id. */
+  chosenAmong(cards: Card[]): Card | undefined {
+    const same = cards.filter(({ id }) => id === this.chosen?.id);
+    return same.find(({ range }) => range.start.line === this.chosen?.range.start.line) ?? same[0];
+  }
+
+  /**
+   * Fetches the vault's worst pages. Those that are out of date are checked first with `all`, and with
+   * `changed` if the vault has been checked before.
+   */
+  async survey(check: "all" | "changed" | "none"): Promise<void> {
+    const isAsked = check === "all";
     if (this.surveying) return;
-    this.surveying = audit;
-    if (audit) this.events.trigger("change");
+    if (isAsked) {
+      this.surveying = true;
+      this.events.trigger("survey");
+    }
     try {
       const uri = this.activeNote?.uri ?? null;
-      this.vaultView = await this.server.request<VaultView>("citewatch/vault", { uri, audit });
+      this.vaultView = await this.server.request<VaultView>("citewatch/vault", { uri, check });
     } catch (error) {
-      if (audit) report(error);
+      if (isAsked) report(error);
     }
-    if (audit) this.surveying = false;
+    if (isAsked) this.surveying = false;
     this.events.trigger("survey");
   }
 
+  async review(): Promise<void> {
+    await this.openPane();
+    await this.survey("all");
+    const uri = this.activeNote?.uri ?? null;
+    const items = await this.server.request<QueueItem[]>("citewatch/queue", { uri });
+    this.queue = new Queue(items, this.actions, this.notes, () => this.events.trigger("queue"));
+    await this.queue.open();
+  }
+
+  endReview(): void {
+    this.queue = null;
+    this.events.trigger("queue");
+  }
+
   private sync(): void {
-    this.notes.sync();
+    if (this.notes.sync()) this.events.trigger("files");
     this.events.trigger("change");
   }
 
   private onServerState(): void {
-    const { state } = this.server;
+    const { state, trouble } = this.server;
     // One crash heals by itself, so the user is told only if the restart fails too, and only once.
     const lasting = state.kind === "missing" || (state.kind === "stopped" && state.retryIn > 1);
-    if (lasting && !this.warned)
-      new Notice(`${trouble(state).title}. Click its item in the status bar for help.`);
+    if (trouble && lasting && !this.warned)
+      new Notice(`${trouble.title}. Click its item in the status bar for help.`);
     this.warned ||= lasting;
     this.sync();
+    for (const name of ["files", "survey", "queue"]) this.events.trigger(name);
   }
 }

@@ -55,8 +55,8 @@ export class Notes {
       .flatMap(({ view }) => (view instanceof MarkdownView && view.file ? [view] : []));
   }
 
-  /** Tells the server which notes were opened, changed or closed. */
-  sync(): void {
+  /** Tells the server which notes were opened, changed or closed, and says whether any was closed. */
+  sync(): boolean {
     const texts = new Map<string, string>();
     const active = this.workspace.getActiveViewOfType(MarkdownView);
     // Another pane on the same note may lag behind the one that is typed in.
@@ -64,13 +64,14 @@ export class Notes {
       if (view.file && (view === active || !texts.has(view.file.path)))
         texts.set(view.file.path, textOf(view));
     }
-    for (const { path, uri } of this.open.values()) {
-      if (texts.has(path)) continue;
+    const closed = [...this.open.values()].filter(({ path }) => !texts.has(path));
+    for (const { path, uri } of closed) {
       this.open.delete(path);
       this.server.notify("textDocument/didClose", { textDocument: { uri } });
     }
     for (const [path, text] of texts) this.send(path, text);
     this.decorate();
+    return closed.length > 0;
   }
 
   receive(page: PageView): void {

@@ -23,7 +23,10 @@ const built = (ending: string) => ({ content: outputFiles.find(({ path }) => pat
 export class Host {
   readonly home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "citewatch-")));
   readonly vault = join(this.home, "Pottery notes");
+  /** The folder that Obsidian has open, which may lie within the vault. */
+  folder = this.vault;
   readonly servers: ChildProcessWithoutNullStreams[] = [];
+  readonly environment: Record<string, string> = {};
   readonly status;
   readonly card;
   readonly pane;
@@ -66,7 +69,7 @@ export class Host {
     const bundle = fs.readFileSync(join(PLUGIN, "main.js"), "utf8");
     await page.evaluate((machine) => window.boot(machine), {
       bundle,
-      vault: this.vault,
+      vault: this.folder,
       home: this.home,
       path,
     });
@@ -77,9 +80,38 @@ export class Host {
 
   open(note: string): Promise<void> {
     return this.page.evaluate(
-      (path) => window.host.leaf.openFile(window.host.vault.getFileByPath(path)),
+      (path) => window.host.workspace.active.openFile(window.host.vault.getFileByPath(path)),
       note,
     );
+  }
+
+  /** Renames a file or, with no new path, deletes it, as Obsidian's file explorer does. */
+  async move(path: string, to?: string): Promise<void> {
+    if (to) fs.renameSync(join(this.folder, path), join(this.folder, to));
+    else fs.rmSync(join(this.folder, path));
+    await this.page.evaluate(([old, now]) => window.host.workspace.moved(old!, now), [path, to]);
+  }
+
+  /** Tells the app that another program has changed a file. */
+  noticed(path: string): Promise<void> {
+    return this.page.evaluate((name) => window.host.workspace.modified(name), path);
+  }
+
+  selected(): Promise<string> {
+    return this.page.evaluate(() => {
+      const { state } = window.host.workspace.note.editor.cm;
+      return state.sliceDoc(state.selection.main.from, state.selection.main.to);
+    });
+  }
+
+  /** Empties the example vault of its pages. */
+  clear(): void {
+    fs.rmSync(join(this.vault, "wiki/pages"), { recursive: true });
+  }
+
+  /** What the tab in front last opened, and at which place. */
+  opened(): Promise<unknown> {
+    return this.page.evaluate(() => window.host.workspace.active.opened);
   }
 
   command(id: string): Promise<void> {
@@ -90,7 +122,7 @@ export class Host {
   }
 
   text(): Promise<string> {
-    return this.page.evaluate(() => window.host.leaf.view!.getViewData());
+    return this.page.evaluate(() => window.host.workspace.note.getViewData());
   }
 
   /** Waits for the result on the text as it is now. For a moment after an edit, the old one still shows. */
@@ -105,7 +137,7 @@ export class Host {
   select(words: string, after = ""): Promise<void> {
     return this.page.evaluate(
       ({ words, after }) => {
-        const { cm } = window.host.leaf.view!.editor;
+        const { cm } = window.host.workspace.note.editor;
         const text = cm.state.doc.toString();
         const anchor = text.indexOf(words, text.indexOf(after));
         cm.dispatch({ selection: { anchor, head: anchor + words.length } });
@@ -134,18 +166,19 @@ export class Host {
   }
 
   private bridge(): Bridge {
-    const env = { ...process.env, CITEWATCH_HOME: join(this.home, "state") };
+    const env = { ...process.env, ...this.environment, CITEWATCH_HOME: join(this.home, "state") };
     const children = new Map<number, ChildProcessWithoutNullStreams>();
     return {
       // Programs outside the scratch folder are hidden, so that an installed citewatch changes no test.
       access: (path, mode) => fs.promises.access(path.startsWith(this.home) ? path : "", mode),
       isFile: async (path) => (await fs.promises.stat(path)).isFile(),
-      read: (path) => fs.promises.readFile(join(this.vault, path), "utf8"),
+      read: (path) => fs.promises.readFile(join(this.folder, path), "utf8"),
+      save: (path, text) => fs.writeFileSync(join(this.folder, path), text),
       write: (id, data) =>
         void (data
           ? children.get(id)?.stdin.write(Buffer.from(data as string))
           : children.get(id)?.stdin.end()),
-      kill: (id) => void children.get(id)?.kill(),
+      kill: (id, signal) => void children.get(id)?.kill(signal),
       spawn: (id, program, args, cwd) => {
         const child = spawn(program, args, { cwd, env });
         const emit = (...message: Parameters<Window["emit"]>) =>

@@ -34,7 +34,7 @@ test("a wrong figure is underlined as it is typed, shown against its source, fix
   await test.step("a fix is refused once the text is not what was checked", async () => {
     await expect(page.locator(".citewatch-finding")).toHaveText("1420");
     await page.evaluate(() => {
-      const { cm } = window.host.leaf.view!.editor;
+      const { cm } = window.host.workspace.note.editor;
       cm.dispatch({ changes: { from: 0, insert: "Now. " } });
       window.host.commands.get("fix")!.checkCallback!(false);
     });
@@ -52,9 +52,7 @@ test("a wrong figure is underlined as it is typed, shown against its source, fix
     await expect(page.locator(".citewatch-finding")).toHaveCount(0);
     expect(host.read(".citewatch-dismissed.jsonl")).toContain("figure-not-in-source");
     await host.command("open-source");
-    await expect
-      .poll(() => page.evaluate(() => window.host.leaf.opened))
-      .toEqual({ path: "raw/kiln-manual.md", line: 17 });
+    await expect.poll(() => host.opened()).toEqual({ path: "raw/kiln-manual.md", line: 17 });
     await expect(host.status).toHaveText("Not a page");
   });
   expect(host.read(NOTE)).toBe(QUOTED.replaceAll("\n", "\r\n"));
@@ -88,7 +86,7 @@ test("the pane and evidence mode show the whole note, and a vault's text stays t
   await host.hover(".citewatch-claim", "firing ends");
   await expect(host.card).toContainText(/Supported.*Checked by code.*A glaze firing ends at 1240 °C/);
   const tintsAfterEdit = await page.evaluate(() => {
-    const { cm } = window.host.leaf.view!.editor;
+    const { cm } = window.host.workspace.note.editor;
     const from = cm.state.doc.toString().indexOf("slow");
     cm.dispatch({ changes: { from, to: from + 4, insert: "fast" } });
     return [...cm.dom.querySelectorAll<HTMLElement>(".citewatch-sign")].map((sign) => sign.ariaLabel);
@@ -100,7 +98,7 @@ test("the pane and evidence mode show the whole note, and a vault's text stays t
   await test.step("a finding in a table is fixed in the note, from Reading view, and never in a cell's editor", async () => {
     await host.checked();
     await expect(page.locator("td .citewatch-finding")).toHaveCount(0);
-    await page.evaluate(() => window.host.leaf.setViewState({ state: { mode: "preview" } }));
+    await page.evaluate(() => window.host.workspace.active.setViewState({ state: { mode: "preview" } }));
     await host.pane.getByRole("button", { name: "Write 150" }).click();
     await expect.poll(() => host.text()).toBe(text.replace("slow", "fast").replace("190", "150"));
     await expect(page.locator("td").last()).toHaveText("The elements last for about 150 glaze firings.[^2]");
@@ -112,9 +110,7 @@ test("the pane and evidence mode show the whole note, and a vault's text stays t
     const moved = host.pane.locator(".citewatch-card", { hasText: "Locator wrong" });
     await moved.getByRole("button", { name: "Locator wrong" }).click();
     await moved.getByRole("button", { name: "Open source" }).click();
-    await expect
-      .poll(() => page.evaluate(() => window.host.leaf.opened))
-      .toEqual({ path: "raw/glaze-survey.pdf", subpath: "#page=3" });
+    await expect.poll(() => host.opened()).toEqual({ path: "raw/glaze-survey.pdf", subpath: "#page=3" });
   });
 
   await host.open("wiki/pages/odd.md");

@@ -170,6 +170,10 @@ class Store:
             dict(self.database.rows("SELECT key, sum(value) FROM pages, json_each(tally) GROUP BY key"))
         )
 
+    def tallies(self) -> dict[str, Counter[str]]:
+        rows = self.database.rows("SELECT path, tally FROM pages")
+        return {path: Counter(json.loads(tally)) for path, tally in rows}
+
     def pages_with(self, counted: str) -> list[str]:
         """The pages whose tally has this."""
         sql = "SELECT pages.path FROM pages WHERE json_extract(tally, ?) ORDER BY path"

@@ -7,13 +7,18 @@ import {
   keymap,
   showTooltip,
   type Tooltip,
+  tooltips,
 } from "@codemirror/view";
 import type { Actions } from "../actions";
 import type { Card } from "../server/protocol";
-import { renderCard } from "../views/card";
+import { renderButtons, renderCard } from "../views/card";
 import { marks, setChecked, type Span } from "./marks";
+import { tableRows } from "./rows";
 
 const MOST_CARDS = 3;
+
+/** The cards that each tooltip shows. */
+const cardsOf = new WeakMap<Tooltip, Card[]>();
 
 const pin = StateEffect.define<Tooltip | null>();
 
@@ -22,7 +27,7 @@ const pinned = StateField.define<Tooltip | null>({
   update(value, change) {
     const pinning = change.effects.find((effect) => effect.is(pin));
     if (pinning) return pinning.value;
-    return change.docChanged || change.selection || clearsMarks(change) ? null : value;
+    return !value || change.docChanged || change.selection || outdates(change, value) ? null : value;
   },
   provide: (field) => showTooltip.from(field),
 });
@@ -34,7 +39,10 @@ export function hoverCards(actions: Actions): Extension {
       : tooltipAt(editor, at, actions, editor.state.field(marks).evidenceMode);
   return [
     pinned,
-    hoverTooltip(source, { hideOnChange: true, hideOn: clearsMarks }),
+    hoverTooltip(source, { hideOnChange: true, hideOn: outdates }),
+    // Obsidian cuts off whatever reaches beyond a tab.
+    tooltips({ tooltipSpace: roomOf }),
+    tableRows((editor, at, row) => void pinCards(editor, actions, at, row), close),
     // It takes Escape only while a card is pinned, so that Vim mode keeps the key.
     Prec.high(
       keymap.of([{ key: "Escape", run: (editor) => editor.state.field(pinned) !== null && close(editor) }]),
@@ -42,10 +50,15 @@ export function hoverCards(actions: Actions): Extension {
   ];
 }
 
-/** Pins the cards for the text at the cursor, and says whether there were any. */
-export async function pinCards(editor: EditorView, actions: Actions): Promise<boolean> {
-  const { doc, selection } = editor.state;
-  const tooltip = await tooltipAt(editor, selection.main.head, actions, true);
+/** Pins the cards for the text at the cursor, or for a table's row, and says whether there were any. */
+export async function pinCards(
+  editor: EditorView,
+  actions: Actions,
+  at = editor.state.selection.main.head,
+  row?: HTMLElement,
+): Promise<boolean> {
+  const { doc } = editor.state;
+  const tooltip = await tooltipAt(editor, at, actions, true, row);
   if (tooltip && editor.state.doc === doc)
     editor.dispatch({ effects: [closeHoverTooltips, pin.of(tooltip)] });
   return tooltip !== null;
@@ -73,17 +86,20 @@ async function tooltipAt(
   at: number,
   actions: Actions,
   claimsToo: boolean,
+  row?: HTMLElement,
 ): Promise<Tooltip | null> {
   const { checked, claims } = editor.state.field(marks);
   const finding = findingsAt(editor, at)[0];
-  const cards = finding || claimsToo ? await cardsAt(editor, at, actions) : [];
+  const cards = finding || claimsToo ? (await cardsAt(editor, at, actions)).slice(0, MOST_CARDS) : [];
   if (!checked || !cards.length) return null;
   const span = finding ?? claims.find((claim) => holds(claim, at)) ?? { from: at, to: at };
   const dom = createDiv({ cls: "citewatch-popover", attr: { role: "dialog", "aria-label": "Evidence" } });
-  for (const card of cards.slice(0, MOST_CARDS)) {
-    renderCard(dom, card, checked, actions, { onAction: () => close(editor) });
+  dom.setCssProps({ "--citewatch-room": `${roomOf(editor).width}px` });
+  for (const card of cards) {
+    const offers = await actions.offers(checked, card);
+    renderButtons(renderCard(dom, card), card, offers, checked, actions, () => close(editor));
   }
-  return {
+  const tooltip: Tooltip = {
     pos: span.from,
     end: span.to,
     create: () => ({
@@ -91,6 +107,7 @@ async function tooltipAt(
       offset: { x: -12, y: 7 },
       // A claim may run over several lines, and the card belongs under the one that is pointed at.
       getCoords: () => {
+        if (row) return row.getBoundingClientRect();
         const [here, start] = [editor.coordsAtPos(at), editor.coordsAtPos(span.from)];
         const sameLine = here && start && Math.abs(here.top - start.top) < 8;
         return (sameLine ? start : here) ?? editor.dom.getBoundingClientRect();
@@ -98,11 +115,26 @@ async function tooltipAt(
       mount: () => dom.closest(".cm-tooltip")?.addClass("citewatch-tooltip"),
     }),
   };
+  cardsOf.set(tooltip, cards);
+  return tooltip;
 }
 
-/** A card goes with its underline, as when the server has stopped. */
-function clearsMarks({ effects }: Transaction): boolean {
-  return effects.some((effect) => effect.is(setChecked) && !effect.value);
+/** Returns the tab's rectangle. A table's cell is an editor too, and far too small for a card. */
+function roomOf({ dom }: EditorView): DOMRect {
+  return (dom.closest(".view-content") ?? dom).getBoundingClientRect();
+}
+
+/** A card goes when a new result no longer holds it, as when its source has changed or the server has stopped. */
+function outdates({ effects }: Transaction, tooltip: Tooltip): boolean {
+  const arrival = effects.find((effect) => effect.is(setChecked));
+  if (!arrival) return false;
+  const page = arrival.value?.page;
+  const same = (one: unknown, other: unknown) => JSON.stringify(one) === JSON.stringify(other);
+  const stands = (card: Card) =>
+    card.id
+      ? [...(page?.findings ?? []), ...(page?.silenced ?? [])].some((other) => same(card, other))
+      : page?.claims.some(({ range, status }) => same(range, card.range) && status === card.tone);
+  return !cardsOf.get(tooltip)?.every(stands);
 }
 
 function close(editor: EditorView): boolean {

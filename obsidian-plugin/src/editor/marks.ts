@@ -8,7 +8,7 @@ import {
 } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
 import type { Checked } from "../notes";
-import type { Card, Range, Status } from "../server/protocol";
+import type { Card, Position, Range, Status } from "../server/protocol";
 import { SIGNS } from "../views/wording";
 
 export interface Span {
@@ -23,7 +23,7 @@ interface Marks {
   evidenceMode: boolean;
   /** A finding has a mark on the words at fault, and a `related` one on each claim that rests on them. */
   findings: (Span & { card: Card; related: boolean })[];
-  claims: (Span & { status: Status })[];
+  claims: (Span & { status: Status; isRow: boolean })[];
 }
 
 export const setChecked = StateEffect.define<Checked | null>();
@@ -60,10 +60,14 @@ export function showPage(editor: EditorView, checked: Checked | null): void {
 }
 
 export function spanOf({ start, end }: Range, doc: Text): Span {
-  return {
-    from: doc.line(start.line + 1).from + start.character,
-    to: doc.line(end.line + 1).from + end.character,
-  };
+  return { from: offsetOf(start, doc), to: offsetOf(end, doc) };
+}
+
+/** A source that is open may have been edited since it was read, so a position may lie past its end. */
+function offsetOf({ line, character }: Position, doc: Text): number {
+  if (line >= doc.lines) return doc.length;
+  const { from, to } = doc.line(line + 1);
+  return Math.min(from + character, to);
 }
 
 function place(checked: Checked | null, doc: Text): Omit<Marks, "evidenceMode"> {
@@ -74,7 +78,11 @@ function place(checked: Checked | null, doc: Text): Omit<Marks, "evidenceMode"> 
       related: range !== card.range,
     })),
   );
-  const claims = (checked?.page.claims ?? []).map(({ range, status }) => ({ ...spanOf(range, doc), status }));
+  const claims = (checked?.page.claims ?? []).map(({ range, status, row }) => ({
+    ...spanOf(range, doc),
+    status,
+    isRow: Boolean(row),
+  }));
   return { checked, current: checked !== null, findings, claims };
 }
 

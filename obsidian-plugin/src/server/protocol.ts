@@ -1,7 +1,7 @@
-/** What `citewatch lsp` sends beyond the standard protocol. citewatch/lsp/page_view.py writes these. */
+/** What `citewatch lsp` sends beyond the standard protocol. citewatch/lsp/plugin/ writes these. */
 
 /** The plugin refuses a server that announces another number. */
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 
 /** Lines count from 0, and characters are UTF-16 units, as in CodeMirror. */
 export interface Position {
@@ -21,16 +21,30 @@ export interface TextEdit {
 
 export interface Fix {
   title: string;
-  safe: boolean;
   edits: TextEdit[];
+  /** It changes other files, or gets a source, and so the server makes it. */
+  elsewhere?: boolean;
+  /** The words that it changes, with a few around them. */
+  preview?: Pieces;
 }
+
+/** What can be done about a card. */
+export interface Offers {
+  fixes: Fix[];
+  /** The ways to mark its claim as the owner's: the sentence first, and then its section and its page. */
+  marks: Fix[];
+  canAsk: boolean;
+}
+
+/** A text in pieces, each with the element that shows it. */
+export type Pieces = [text: string, element: "span" | "code" | "del" | "ins"][];
 
 export type Severity = "error" | "warning" | "info";
 export const STATUSES = ["supported", "flagged", "unchecked", "uncited"] as const;
 export type Status = (typeof STATUSES)[number];
 export type Coverage = Record<Status | "claims", number>;
 
-/** A text in pieces. A piece is `true` where the page and its source differ. */
+/** A text in pieces. A piece is `true` where the page and its source differ or, for a claim, agree. */
 export type Words = [text: string, marked: boolean][];
 
 export interface Evidence {
@@ -38,8 +52,11 @@ export interface Evidence {
   uri: string;
   /** As a citation would give it, such as `L3-4` or `p.2`. */
   place: string;
-  /** The first and the last, from 1. */
-  lines: [number, number] | null;
+  heading: string;
+  /** Where it stands in the file, if that is text. */
+  range: Range;
+  /** Where it stands in the source's text, which is for the server to know. */
+  spans: [number, number][];
   page: number | null;
   words: Words;
 }
@@ -50,7 +67,8 @@ export interface Card {
   id: string;
   tone: Severity | Status;
   title: string;
-  message: string;
+  standing: "open" | "dismissed" | "accepted";
+  message: Pieces;
   /** Who decided, as a phrase. Empty if nobody did. */
   judge: string;
   range: Range;
@@ -69,21 +87,40 @@ export interface PageView {
   notes: string[];
   /** What the judge is doing, while its answers are still to come. */
   waiting: string;
+  /** What keeps the result from being whole or current: a judge that has failed, or broken settings. */
+  problem: { title: string; cause: string; canRetry: boolean } | null;
   coverage: Coverage;
   findings: Card[];
-  claims: { range: Range; status: Status }[];
+  silenced: Card[];
+  /** A row of a table comes with its words. */
+  claims: { range: Range; status: Status; row?: string }[];
   safeEdits: TextEdit[];
 }
 
-export interface VaultView {
-  pages: number;
-  audited: number;
-  worst: { uri: string; name: string; errors: number; warnings: number }[];
+export interface PageRow {
+  uri: string;
+  name: string;
+  errors: number;
+  warnings: number;
+  dismissed: number;
+  accepted: number;
 }
 
-/** A passage with the source's text around it. */
-export interface Excerpt {
-  before: string;
-  passage: string;
-  after: string;
+export interface VaultView {
+  /** How many pages have no result, and how many have one without the judge's. */
+  unchecked: number;
+  unjudged: number;
+  worst: PageRow[];
+  silenced: PageRow[];
 }
+
+export interface QueueItem {
+  uri: string;
+  name: string;
+  id: string;
+  /** Where its claim is. The plugin notes that when a new verdict may take the finding away. */
+  position?: Position;
+}
+
+/** A passage with the source's text around it. The passage's own pieces are marked. */
+export type Excerpt = Words;

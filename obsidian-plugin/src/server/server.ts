@@ -11,6 +11,11 @@ export type ServerState =
   | { kind: "missing"; chosen: string }
   | { kind: "stopped"; reason: string; retryIn: number };
 
+export interface Trouble {
+  title: string;
+  cause: string;
+}
+
 interface Owner {
   vault: string;
   chosenProgram(): string;
@@ -28,6 +33,11 @@ const LONGEST_WAIT = 60_000;
 /** A server that lived this long was healthy, so the backoff begins again. */
 const HEALTHY_AFTER = 30_000;
 const TIME_TO_ANSWER = 60_000;
+const PULSE = 5000;
+/** Silence is counted in pulses and not by the clock, which runs on while a computer sleeps. */
+const SILENT_PULSES = 3;
+/** It is this many, since reading a very long source may keep the server busy for a minute. */
+const HUNG_PULSES = 24;
 
 export class Server {
   state: ServerState = { kind: "starting" };
@@ -35,10 +45,29 @@ export class Server {
   private connection: MessageConnection | null = null;
   private wait = FIRST_WAIT;
   private timer = 0;
+  private pulse = 0;
+  private missedPulses = 0;
   /** Goes up with each stop, so that late events from an earlier process are ignored. */
   private generation = 0;
 
   constructor(private readonly owner: Owner) {}
+
+  get isSilent(): boolean {
+    return this.missedPulses > SILENT_PULSES;
+  }
+
+  /** Why nothing is being checked, if that is so. */
+  get trouble(): Trouble | null {
+    const { state } = this;
+    if (state.kind === "stopped") return { title: "Citewatch has stopped", cause: state.reason };
+    if (this.isSilent)
+      return { title: "Citewatch does not answer", cause: "It may be reading a very long source." };
+    if (state.kind !== "missing") return null;
+    const cause = state.chosen
+      ? `There is no program at ${state.chosen}.`
+      : "The plugin needs the citewatch program, which does the checking on this computer.";
+    return { title: "Citewatch was not found", cause };
+  }
 
   restart(): void {
     this.stop();
@@ -50,9 +79,12 @@ export class Server {
   stop(): void {
     this.generation++;
     window.clearTimeout(this.timer);
+    window.clearInterval(this.pulse);
     this.connection?.dispose();
     this.child?.stdin.end();
-    this.child?.kill();
+    // A process that hangs may not heed a polite signal.
+    this.child?.kill(this.isSilent ? "SIGKILL" : "SIGTERM");
+    this.missedPulses = 0;
     this.child = this.connection = null;
   }
 
@@ -116,11 +148,25 @@ export class Server {
       await connection.sendNotification("initialized", {});
       if (generation !== this.generation) return;
       window.clearTimeout(this.timer);
+      this.pulse = window.setInterval(() => this.feelPulse(fail), PULSE);
       this.enter({ kind: "running", program });
     } catch (error) {
       // If the process has just ended, its own last words are the better reason, and they come first.
       window.setTimeout(() => fail(String(error)), FIRST_WAIT);
     }
+  }
+
+  private feelPulse(fail: (reason: string) => void): void {
+    this.missedPulses++;
+    if (this.missedPulses > HUNG_PULSES) return fail("The program stopped answering.");
+    if (this.missedPulses === SILENT_PULSES + 1) this.owner.onState();
+    if (this.missedPulses > 1) return;
+    const answered = () => {
+      const wasSilent = this.isSilent;
+      this.missedPulses = 0;
+      if (wasSilent) this.owner.onState();
+    };
+    this.request("citewatch/ping", {}).then(answered, () => null);
   }
 
   private retry(state: ServerState): void {

@@ -14,9 +14,7 @@ export class SourceModal extends Modal {
   override onOpen(): void {
     this.setTitle(`${this.evidence.source} ${this.evidence.place}`);
     const body = this.contentEl.createDiv({ cls: "citewatch-excerpt", attr: { dir: "auto" } });
-    body.createSpan({ text: this.excerpt.before });
-    const passage = body.createEl("mark", { text: this.excerpt.passage });
-    body.createSpan({ text: this.excerpt.after });
-    passage.scrollIntoView({ block: "center" });
+    for (const [text, marked] of this.excerpt) body.createEl(marked ? "mark" : "span", { text });
+    body.querySelector("mark")?.scrollIntoView({ block: "center" });
   }
 }

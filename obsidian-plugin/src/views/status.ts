@@ -2,11 +2,11 @@
 import { setIcon, setTooltip } from "obsidian";
 import type { Note } from "../notes";
 import { STATUSES } from "../server/protocol";
-import type { ServerState } from "../server/server";
+import type { Server } from "../server/server";
 import { renderMeter } from "./meter";
-import { count, trouble, verdict } from "./wording";
+import { count, verdict } from "./wording";
 
-export function renderStatus(item: HTMLElement, server: ServerState, note: Note | undefined): void {
+export function renderStatus(item: HTMLElement, server: Server, note: Note | undefined): void {
   item.empty();
   item.addClass("citewatch-status", "mod-clickable");
   const show = (icon: string, tone: string, text: string, tooltip: string) => {
@@ -14,15 +14,16 @@ export function renderStatus(item: HTMLElement, server: ServerState, note: Note 
     item.createSpan({ text });
     setTooltip(item, tooltip, { placement: "top" });
   };
-  if (server.kind === "missing" || server.kind === "stopped") {
-    return show("unplug", "error", "Citewatch is not running", trouble(server).cause);
+  if (server.trouble) {
+    const text = server.isSilent ? server.trouble.title : "Citewatch is not running";
+    return show("unplug", "error", text, server.trouble.cause);
   }
-  if (server.kind === "starting") return show("loader", "uncited", "Starting", "Citewatch is starting");
+  if (server.state.kind === "starting") return show("loader", "uncited", "Starting", "Citewatch is starting");
   if (!note) return show("book-check", "uncited", "", "Citewatch is running");
   if (!note.result) return show("loader", "uncited", "Checking", "Citewatch is checking this note");
 
   const { page } = note.result;
-  const { coverage } = page;
+  const { coverage, problem } = page;
   const { icon, tone, text } = verdict(page);
   const counts = STATUSES.filter((status) => coverage[status]).map(
     (status) => `${coverage[status]} ${status}`,
@@ -32,8 +33,8 @@ export function renderStatus(item: HTMLElement, server: ServerState, note: Note 
   show(
     busy ? "loader" : icon,
     busy ? `${tone} citewatch-busy` : tone,
-    text,
-    [...summary, page.waiting, ...page.notes].filter(Boolean).join("\n") || text,
+    problem && problem.title !== text ? `${text} · ${problem.title}` : text,
+    [problem?.cause, ...summary, page.waiting, ...page.notes].filter(Boolean).join("\n") || text,
   );
   if (!coverage.claims) return;
   renderMeter(item, coverage);

@@ -1,5 +1,4 @@
 /** The words and signs that the views share. */
-import type { ServerState } from "../server/server";
 import type { Card, PageView, Severity, Status } from "../server/protocol";
 
 export const SIGNS: Record<Status, string> = { supported: "✓", flagged: "!", unchecked: "?", uncited: "–" };
@@ -24,15 +23,25 @@ export function faults(errors: number, warnings: number): string {
     .join(", ");
 }
 
+export function setAside(dismissed: number, accepted: number): string {
+  return [dismissed && `${dismissed} dismissed`, accepted && `${accepted} accepted`]
+    .filter(Boolean)
+    .join(", ");
+}
+
 /** Sums a page up. Only a page whose every cited claim was checked is called clean. */
 export function verdict(page: PageView): { text: string; icon: string; tone: string } {
   const of = (severity: Severity) => page.findings.filter(({ tone }) => tone === severity).length;
+  const silenced = page.silenced.filter(({ tone }) => tone !== "info");
+  const dismissed = silenced.filter(({ standing }) => standing === "dismissed").length;
+  if (page.problem && page.state !== "error" && page.state !== "warning")
+    return { text: page.problem.title, icon: ICONS.warning, tone: "warning" };
+  if (page.state === "accepted" || (page.state === "clean" && dismissed))
+    return { text: setAside(dismissed, silenced.length - dismissed), icon: ICONS.info, tone: "info" };
   switch (page.state) {
     case "error":
     case "warning":
       return { text: faults(of("error"), of("warning")), icon: ICONS[page.state], tone: page.state };
-    case "accepted":
-      return { text: "No new findings", icon: ICONS.info, tone: "info" };
     case "clean":
       return { text: "Clean", icon: ICONS.supported, tone: "supported" };
     case "unchecked":
@@ -48,15 +57,4 @@ export function verdict(page: PageView): { text: string; icon: string; tone: str
     case "failed":
       return { text: "Could not be checked", icon: ICONS.warning, tone: "warning" };
   }
-}
-
-export function trouble(state: Extract<ServerState, { kind: "missing" | "stopped" }>): {
-  title: string;
-  cause: string;
-} {
-  if (state.kind === "stopped") return { title: "Citewatch has stopped", cause: state.reason };
-  const cause = state.chosen
-    ? `There is no program at ${state.chosen}.`
-    : "The plugin needs the citewatch program, which does the checking on this computer.";
-  return { title: "Citewatch was not found", cause };
 }

@@ -13,10 +13,12 @@ function create(tag: string, options: DomElementInfo | string = {}): HTMLElement
 
 Object.assign(window, {
   createDiv: (options?: DomElementInfo | string) => create("div", options),
+  createFragment: () => document.createDocumentFragment(),
   createSpan: (options?: DomElementInfo | string) => create("span", options),
 });
 
-Object.assign(HTMLElement.prototype, {
+Object.assign(Node.prototype, {
+  doc: document,
   createEl(this: HTMLElement, tag: string, options?: DomElementInfo | string) {
     return this.appendChild(create(tag, options));
   },
@@ -31,6 +33,12 @@ Object.assign(HTMLElement.prototype, {
   },
   addClass(this: HTMLElement, ...classes: string[]) {
     this.classList.add(...classes);
+  },
+  setText(this: HTMLElement, text: string) {
+    this.textContent = text;
+  },
+  setAttr(this: HTMLElement, name: string, value: string | number | boolean) {
+    this.setAttribute(name, String(value));
   },
   setAttrs(this: HTMLElement, attributes: Record<string, string | number>) {
     for (const [name, value] of Object.entries(attributes)) this.setAttribute(name, String(value));

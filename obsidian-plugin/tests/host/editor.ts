@@ -1,6 +1,6 @@
 /** Real CodeMirror, dressed like Obsidian's Live Preview. A table is a widget whose cells are editors. */
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { type EditorState, type Extension, type Range } from "@codemirror/state";
+import { EditorState, type Extension, type Range } from "@codemirror/state";
 import { Decoration, EditorView, keymap, WidgetType } from "@codemirror/view";
 
 /** A pattern, the class of what it matches, and whether its first and last groups are hidden away from the cursor. */
@@ -13,10 +13,18 @@ const STYLES: [RegExp, string, boolean][] = [
   [/^\[\^\w+\]:/gm, "cm-footnote-label", false],
 ];
 
+/** Live Preview lets no ordinary edit reach the text that it hides or draws as a widget. */
+const guardHidden = EditorState.transactionFilter.of((change) => {
+  const hidden = [...change.startState.doc.toString().matchAll(/^---\n[^]*?\n---\n|^\|.*(\n\|.*)+/gm)];
+  return hidden.some(({ 0: text, index }) => change.changes.touchesRange(index + 1, index + text.length - 1))
+    ? []
+    : change;
+});
+
 export function createEditor(parent: HTMLElement, doc: string, plugins: Extension[]): EditorView {
   const preview = EditorView.decorations.compute(["doc", "selection"], (state) => decorate(state, plugins));
   const basics = [history(), keymap.of([...defaultKeymap, ...historyKeymap]), EditorView.lineWrapping];
-  const editor = new EditorView({ parent, doc, extensions: [basics, preview, plugins] });
+  const editor = new EditorView({ parent, doc, extensions: [basics, preview, guardHidden, plugins] });
   editor.dispatch({ selection: { anchor: editor.state.doc.length } });
   return editor;
 }

@@ -3,9 +3,10 @@ export interface Bridge {
   access(path: string, mode: number): Promise<void>;
   isFile(path: string): Promise<boolean>;
   read(path: string): Promise<string>;
+  save(path: string, text: string): void;
   spawn(id: number, program: string, args: string[], cwd: string): void;
   write(id: number, data: number[] | string | null): void;
-  kill(id: number): void;
+  kill(id: number, signal: NodeJS.Signals): void;
 }
 
 declare global {
@@ -53,7 +54,12 @@ function spawn(program: string, args: string[], { cwd }: { cwd: string }) {
     end: () => void window.bridge("write", id, null),
   });
   const { stdout, stderr } = parts;
-  return Object.assign(parts.process, { stdin, stdout, stderr, kill: () => void window.bridge("kill", id) });
+  return Object.assign(parts.process, {
+    stdin,
+    stdout,
+    stderr,
+    kill: (signal: NodeJS.Signals) => void window.bridge("kill", id, signal),
+  });
 }
 
 function relative(from: string, to: string): string {

@@ -1,6 +1,5 @@
 /** A small stand-in for the `obsidian` module, whose real package holds only types. */
 import type { Extension } from "@codemirror/state";
-import type { EditorView } from "@codemirror/view";
 import {
   BookCheck,
   CircleCheck,
@@ -14,7 +13,9 @@ import {
   Unplug,
 } from "lucide";
 import type { Command } from "obsidian";
-import { createEditor } from "./editor";
+import { Events, type File, fileAt, part, Workspace } from "./workspace";
+
+export { Events, MarkdownView } from "./workspace";
 
 const ICONS = {
   "book-check": BookCheck,
@@ -27,8 +28,6 @@ const ICONS = {
   "triangle-alert": TriangleAlert,
   unplug: Unplug,
 };
-
-const part = (selector: string) => document.querySelector<HTMLElement>(selector)!;
 
 export const Platform = { isWin: false };
 
@@ -45,21 +44,10 @@ export function debounce(run: () => void, wait: number) {
   return () => void (timer ||= window.setTimeout(() => ((timer = 0), run()), wait));
 }
 
-export class Events {
-  private readonly listeners: [string, (...args: unknown[]) => void][] = [];
-
-  on(name: string, listener: (...args: unknown[]) => void) {
-    this.listeners.push([name, listener]);
-  }
-
-  trigger(name: string, ...args: unknown[]) {
-    for (const [own, listener] of this.listeners) if (own === name) listener(...args);
-  }
-}
-
 export class Notice {
-  constructor(text: string) {
-    part(".notice-container").createDiv({ cls: "notice", text });
+  constructor(text: string | DocumentFragment) {
+    const notice = part(".notice-container").createDiv({ cls: "notice", text });
+    notice.addEventListener("click", () => notice.remove());
   }
 }
 
@@ -124,81 +112,22 @@ export class Setting {
 export class ItemView {
   readonly contentEl = part(".sidebar .view-content");
   registerEvent() {}
+  registerInterval() {}
   async onOpen() {}
 }
 
-interface File {
-  path: string;
-  extension: string;
-}
-
-export class MarkdownView {
-  readonly editor: { cm: EditorView };
-  mode = "source";
-
-  constructor(
-    readonly leaf: Leaf,
-    readonly file: File,
-    text: string,
-  ) {
-    part(".markdown-source-view").empty();
-    this.editor = { cm: createEditor(part(".markdown-source-view"), text, leaf.app.extensions) };
-  }
-
-  getMode = () => this.mode;
-  getViewData = () => this.editor.cm.state.doc.toString();
-}
-
-/** The one tab. Opening a file replaces what it shows. */
-class Leaf {
-  view: MarkdownView | null = null;
-  /** What was last opened, and at which place. */
-  opened: unknown = null;
-
-  constructor(readonly app: App) {}
-
-  async openFile(file: File, state: { eState?: object } = {}) {
-    this.opened = { path: file.path, ...state.eState };
-    this.view?.editor.cm.destroy();
-    this.view =
-      file.extension === "md" ? new MarkdownView(this, file, await window.bridge("read", file.path)) : null;
-    part(".tab").textContent = file.path.replace(/^.*\/|\.md$/g, "");
-    this.app.workspace.trigger("file-open");
-  }
-
-  getViewState = () => ({ state: { mode: this.view?.mode } });
-
-  setViewState({ state }: { state: { mode: string } }) {
-    if (this.view) this.view.mode = state.mode;
-    this.app.workspace.trigger("layout-change");
-  }
-}
-
 export class App {
-  readonly leaf = new Leaf(this);
   readonly extensions: Extension[] = [];
   readonly commands = new Map<string, Command>();
   readonly storage = new Map<string, unknown>();
   settings: PluginSettingTab | null = null;
-  createPane: (() => ItemView) | null = null;
-
-  readonly workspace = Object.assign(new Events(), {
-    onLayoutReady: (run: () => void) => this.workspace.on("ready", run),
-    getLeaf: () => this.leaf,
-    getMostRecentLeaf: () => this.leaf,
-    getLeavesOfType: () => [this.leaf],
-    getActiveViewOfType: () => this.leaf.view,
-    ensureSideLeaf: async () => {
-      if (!part(".sidebar").hidden) return;
-      part(".sidebar").hidden = false;
-      await this.createPane?.().onOpen();
-    },
-  });
 
   readonly vault = Object.assign(new Events(), {
     adapter: { getBasePath: () => this.folder },
-    getFileByPath: (path: string): File => ({ path, extension: path.replace(/.*\./, "") }),
+    getFileByPath: (path: string): File => fileAt(path),
   });
+
+  readonly workspace = new Workspace(this.extensions, this.vault);
 
   constructor(private readonly folder: string) {}
 
@@ -214,7 +143,7 @@ export class Plugin {
   registerDomEvent = (element: HTMLElement, name: string, listener: () => void) =>
     element.addEventListener(name, listener);
   registerEditorExtension = (extension: Extension) => this.app.extensions.push(extension);
-  registerView = (_: string, create: () => ItemView) => (this.app.createPane = create);
+  registerView = (_: string, create: () => ItemView) => (this.app.workspace.createPane = create);
   addSettingTab = (tab: PluginSettingTab) => (this.app.settings = tab);
   addCommand = (command: Command) => this.app.commands.set(command.id, command);
   addStatusBarItem = () => part(".status-bar").createDiv("status-bar-item");

@@ -93,7 +93,7 @@ async def test_a_sources_text_stays_text_in_a_hover(write, pump):
 async def test_definition_opens_the_source_at_the_passage(write, pump):
     (place,) = await write(citing()).definition("strong pump")
     assert Path(to_fs_path(place.uri)) == pump.root / "raw/pump.md"
-    assert (place.range.start.line, place.range.end.line) == (2, 3)
+    assert (str(place.range.start), str(place.range.end)) == ("2:0", "2:33")
 
 
 async def test_fix_all_makes_only_the_safe_fixes(write):
