@@ -18,7 +18,9 @@ inputs:
     description: The mildest severity that fails the step, which is error, warning or info.
     default: error
   sarif-file:
-    description: A file to write SARIF to, for code scanning. If it is empty, the findings become annotations.
+    description: >-
+      A file to write SARIF to, for code scanning. It has every page's findings, whatever `changed` says.
+      If it is empty, the findings become annotations.
     default: ""
 
 runs:
@@ -33,11 +35,15 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        JUDGE: ${{ inputs.judge }}
       run: |
-        "$PYTHON" -m venv "$RUNNER_TEMP/citewatch"
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/citewatch"
         bin=$RUNNER_TEMP/citewatch/$([ "$RUNNER_OS" = Windows ] && echo Scripts || echo bin)
-        "$bin/python" -m pip install --quiet --disable-pip-version-check \
-          --constraint "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
+        needed=$RUNNER_TEMP/citewatch/requirements.txt
+        "$bin/python" "$GITHUB_ACTION_PATH/integrations/github-action/requirements.py" "$JUDGE" >"$needed"
+        install=("$bin/python" -I -m pip install --quiet --disable-pip-version-check)
+        "${install[@]}" --constraint "$GITHUB_ACTION_PATH/constraints.txt" --requirement "$needed"
+        "${install[@]}" --no-deps "$GITHUB_ACTION_PATH"
     - name: Audit the vault
       shell: bash
       env:
@@ -48,11 +54,18 @@ runs:
         SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
         bin=$RUNNER_TEMP/citewatch/$([ "$RUNNER_OS" = Windows ] && echo Scripts || echo bin)
-        pages=--all
-        [ -z "$CHANGED" ] || pages=--changed=$CHANGED
-        audit=("$bin/citewatch" audit "$pages" --no-write --vault "$VAULT" --judge "$JUDGE" --fail-on "$FAIL_ON")
+        audit=("$bin/citewatch" audit --no-write --vault "$VAULT" --judge "$JUDGE" --fail-on "$FAIL_ON")
+        status=0
         if [ -n "$SARIF_FILE" ]; then
-          "${audit[@]}" --format sarif >"$SARIF_FILE"
+          # GitHub closes every alert that an upload leaves out, so this covers all pages.
+          "${audit[@]}" --all --format sarif >"$SARIF_FILE" || status=$?
+        fi
+        if [ "$status" -gt 1 ]; then
+          exit "$status"
+        elif [ -n "$CHANGED" ]; then
+          "${audit[@]}" --changed="$CHANGED" --format github
+        elif [ -z "$SARIF_FILE" ]; then
+          "${audit[@]}" --all --format github
         else
-          "${audit[@]}" --format github
+          exit "$status"
         fi

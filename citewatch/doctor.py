@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from citewatch.setup import git as git_setup
+from citewatch.setup.agents import AGENTS
 from citewatch.tray.availability import tray_problem
 from daemon.control.status import read_status
 from daemon.events.watcher import LIMIT_REMEDY, watch_limit
 from daemon.service.install import service_state
+from daemon.service.task_scheduler import opens_a_window
 from vault_adapter.errors import CitewatchError
 from vault_adapter.files.git import in_git
 from vault_adapter.sources import zotero
@@ -66,6 +68,7 @@ def run_checks(given: Path | None) -> Iterator[Check]:
         vault = Vault(root, source_roots=settings.source_roots, exclude=settings.exclude)
         yield from _vault(vault)
         yield from _references(vault, settings)
+        yield from _outdated_hooks(root)
     except CitewatchError as error:
         yield Check("vault", "problem", error.cause, error.remedy)
     yield _model(settings)
@@ -129,6 +132,13 @@ def _references(vault: Vault, settings: Settings) -> Iterator[Check]:
         roots = json.dumps([*settings.source_roots, storage.as_posix()], ensure_ascii=False)
         remedy = f"To check quotes against them, put `source_roots = {roots}` at the top of {config_file()}."
         yield Check("zotero", "note", f"Its files are in {storage}, outside the vault.", remedy)
+
+
+def _outdated_hooks(root: Path) -> Iterator[Check]:
+    for name, setup in AGENTS.items():
+        if setup.is_outdated(root):
+            found = f"{setup.hooks_file} has a command that some agents fail to run."
+            yield Check("hooks", "problem", found, f"Run `citewatch setup {name}` again.")
 
 
 def _merge_driver(root: Path) -> Check:
@@ -258,6 +268,9 @@ def _running(root: Path) -> Iterator[Check]:
     else:
         yield Check("daemon", "ok", f"Process {status.pid} is watching.")
     yield from (Check("daemon", "problem", trouble) for trouble in status.troubles)
+    if service.installed and opens_a_window():
+        found = "This Python's pythonw.exe is a console program, so a window opens at logon."
+        yield Check("service", "note", found, "Upgrade uv, and install citewatch again.")
     if not service.installed:
         yield Check("service", "note", "None is installed.", "Run `citewatch service install`.")
     elif service.outdated or not service.running:

@@ -151,6 +151,7 @@ def home(tmp_path, monkeypatch, request):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Owner")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "owner@example.org")
     monkeypatch.delenv("DISPLAY", raising=False)
+    monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     return folder
 

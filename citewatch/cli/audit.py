@@ -11,8 +11,9 @@ from citewatch.cli.options import (
     vault_option,
     workspace_for,
 )
-from citewatch.cli.output import exit_for, print_json, progress, say
+from citewatch.cli.output import exit_for, print_json, printable, progress, say
 from vault_adapter.errors import CitewatchError
+from vault_adapter.files.git import staged_deletions
 from vault_adapter.vault.discovery import files_by_vault, find_root
 from vault_audit.judges.settings import ReviewerName
 
@@ -96,6 +97,9 @@ def command(
         raise CitewatchError(
             "Say what to audit.", "Give pages, or --all, or --changed, and only one of them."
         )
+    if files:
+        # pre-commit names no deleted file.
+        pages = (*pages, *map(str, staged_deletions((vault or Path()).absolute())))
     vaults = files_by_vault(pages, vault) if files else {find_root(vault, pages[0] if pages else None): []}
     if len(vaults) > 1 and output in ("json", "sarif"):
         raise CitewatchError("Those files lie in several vaults.", "Choose one with --vault DIR.")
@@ -220,7 +224,7 @@ def _audit_for_ci(
     _pass_on_notices(ws)
     notices = list(not_run) if paths else [NO_PAGE]
     for line in [json.dumps(report.sarif(notices))] if output == "sarif" else report.annotations(notices):
-        say(line)
+        click.echo(printable(line))
     run.print_counts(ws.judge_id, err=True)
     return run.tally
 

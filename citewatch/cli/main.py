@@ -64,7 +64,9 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        _check_packages()
+        # To an agent, exit status 2 means "block", and the hook has no need of the daemon's package.
+        if cmd_name != "hook":
+            _check_packages()
         command: click.Command = import_module(f"citewatch.cli.{cmd_name.replace('-', '_')}").command
         command.name = cmd_name
         return command
@@ -143,7 +145,7 @@ def _check_packages() -> None:
 def _fail(error: Exception) -> NoReturn:
     import sqlite3
 
-    from citewatch.cli.output import printable
+    from citewatch.cli.output import say
     from vault_audit.core.protocols import UnavailableError
 
     if isinstance(error, CitewatchError):
@@ -156,5 +158,5 @@ def _fail(error: Exception) -> NoReturn:
         raise error
     else:
         message = f"citewatch failed with {error!r}. Please report it; CITEWATCH_TRACEBACK=1 shows where."
-    click.echo(f"citewatch: {printable(message)}", err=True)
+    say(f"citewatch: {message}", err=True)
     sys.exit(2)

@@ -1,6 +1,7 @@
 """What commands print. A vault's text is untrusted, so no control character reaches the terminal."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -30,9 +31,27 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
+def inert(text: str) -> str:
+    """Spell text so that GitHub's runner, which reads both streams, finds no workflow command in it."""
+    return re.sub(r"^(\s*):(?=:)", r"\1: ", text, flags=re.M).replace("##[", "## [")
+
+
+def _in_a_github_job() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
+def _echo(line: str) -> None:
+    """Print a line that has its colours already."""
+    if _in_a_github_job():
+        line = inert(click.unstyle(line))
+    click.echo(line)
+
+
 def say(text: str = "", *, err: bool = False, colour: str | None = None, bold: bool = False) -> None:
     """Print a line of plain text: to stdout, or with `err` to stderr."""
     text = printable(text)
+    if err or _in_a_github_job():
+        text = inert(text)
     click.echo(click.style(text, fg=colour, bold=bold) if colour or bold else text, err=err)
 
 
@@ -78,14 +97,14 @@ def print_findings(path: str, findings: Iterable["Finding"], *, ids: bool = True
     for finding in findings:
         place = click.style(f"{one_line(path)}:{finding.line}", bold=True)
         kind = click.style(f"{finding.severity} {finding.code}", fg=COLOURS[finding.severity])
-        click.echo(f"{place}: {kind}" + (click.style(f" [{finding.id}]", dim=True) if ids else ""))
-        click.echo(f"    {one_line(finding.message, 600)}")
+        _echo(f"{place}: {kind}" + (click.style(f" [{finding.id}]", dim=True) if ids else ""))
+        _echo(f"    {one_line(finding.message, 600)}")
         source = "Nearest:" if finding.code == "figure-not-in-source" else "Source:"
         where = f" ({one_line(f'{finding.source} {finding.place.label}')})" if finding.place else ""
         for label, text, after in (("Page:", finding.claim, ""), (source, finding.evidence, where)):
             if text and (after or text not in finding.message):
                 label, after = (click.style(part, dim=True) for part in (label.ljust(len(source)), after))
-                click.echo(f"    {label} {one_line(text, 300)}{after}")
+                _echo(f"    {label} {one_line(text, 300)}{after}")
 
 
 def exit_for(severities: Iterable[str], fail_on: "Severity" = "error") -> None:

@@ -12,11 +12,13 @@ from typing import Any
 
 from citewatch.hook import agents
 from citewatch.hook.agents import Agent, Json
-from citewatch.setup.settings_file import SettingsFile
+from citewatch.setup.settings_file import OUR_NAME, SettingsFile, save_all
+from vault_adapter.errors import CitewatchError
 
-_OUR_COMMAND = re.compile(
-    r"""(?:"[^"]*|[^\s"]*)\bcitewatch(?:\.exe)?"? hook\b[^;|&]*(?:(?:;| \|\|) exit 0)?"""
-)
+_EXIT = r"(?:;| \|\|) exit 0"
+_OUR_COMMAND = re.compile(rf"""(?:"[^"]*|[^\s"]*)\bcitewatch(?:\.exe)?"? hook\b[^;|&]*(?:{_EXIT})?""")
+_SERVER_KEYS = {"command", "args", "env", "env_vars", "cwd", "enabled", "required"}
+_SERVER_KEYS |= {"startup_timeout_sec", "tool_timeout_sec", "enabled_tools", "disabled_tools", "tools"}
 _TIMEOUT = 60
 
 
@@ -27,9 +29,11 @@ class AgentSetup:
     servers_file: str
     instructions: str
     next_step: str
-    # `exit 0` keeps an older citewatch, which fails on this command, from blocking the agent. Codex and
-    # Gemini CLI ask for trust again whenever the command changes, so it must stay the same in every release.
-    command: str = "citewatch hook; exit 0"
+    # Cursor appends its event to the line as a here-document, so nothing may follow the program's words.
+    # It runs Claude Code's hooks too.
+    command: str = "citewatch hook"
+    windows_key: str = ""
+    """The key of a command for Windows alone. PowerShell 5 cannot parse `||`."""
     timeout: int = _TIMEOUT
     servers_key: str = "mcpServers"
     server_arguments: tuple[str, ...] = ("mcp",)
@@ -38,19 +42,24 @@ class AgentSetup:
 
     def install(self, root: Path) -> list[str]:
         hooks, servers = self._open(root)
+        said = []
         if self.flat:
             hooks.data.setdefault("version", 1)
         for event, entry in self.hooks().items():
             entries = hooks.table("hooks").setdefault(event, [])
             if not isinstance(entries, list):
                 raise hooks.refusal(f"has a `{event}` that is not a list")
-            if _without_ours(entries) == entries:
+            if not _our_commands(entries):
                 entries += entry
-        said = [f"Added the hooks to {hooks.name}."] * hooks.is_changed
-        if "citewatch" not in servers.table(self.servers_key):
-            servers.table(self.servers_key)["citewatch"] = self.server()
+                said = [f"Added the hooks to {hooks.name}."]
+            for command in _our_commands(entries):
+                command.update(self._brought_up_to_date(command))
+        if hooks.is_changed and not said:
+            said.append(f"Updated the hooks in {hooks.name}.")
+        if OUR_NAME not in servers.table(self.servers_key):
+            servers.table(self.servers_key)[OUR_NAME] = self.server()
             said.append(f"Added the MCP server to {servers.name}.")
-        _save(hooks, servers)
+        save_all([hooks, servers], self._theirs)
         if said and not shutil.which("citewatch"):
             said.append(f"`citewatch` is not on the PATH. Add it, or {self.agent.title} will check nothing.")
         return [*said, self.next_step] if said else []
@@ -69,12 +78,12 @@ class AgentSetup:
             del hooks.data["hooks"]
             if self.flat and hooks.data == {"version": 1}:
                 hooks.data.clear()
-        if self.servers_key in servers.data and "citewatch" in servers.table(self.servers_key):
-            del servers.table(self.servers_key)["citewatch"]
+        if self.servers_key in servers.data and OUR_NAME in servers.table(self.servers_key):
+            del servers.table(self.servers_key)[OUR_NAME]
             if not servers.table(self.servers_key):
                 del servers.data[self.servers_key]
             said.append(f"Removed the MCP server from {servers.name}.")
-        _save(hooks, servers)
+        save_all([hooks, servers], self._theirs)
         return said
 
     def preview(self, root: Path) -> str:
@@ -89,15 +98,20 @@ class AgentSetup:
         )
 
     def is_installed(self, root: Path) -> bool:
-        file = root / self.hooks_file
-        return file.is_file() and b"citewatch hook" in file.read_bytes()
+        return bool(self._installed_commands(root)) and not self.is_outdated(root)
+
+    def is_outdated(self, root: Path) -> bool:
+        """Say whether the vault has a hook of citewatch's in a form that the agent may fail to run."""
+        return any(each | self._brought_up_to_date(each) != each for each in self._installed_commands(root))
 
     def is_in_use(self, root: Path) -> bool:
         """Say whether the vault has this agent's settings folder, or its file of instructions."""
         return (root / self.hooks_file).parent.is_dir() or (root / self.instructions).exists()
 
     def hooks(self) -> dict[str, list[Json]]:
-        agent, command = self.agent, {"command": self.command, "timeout": self.timeout}
+        agent = self.agent
+        command: Json = {"command": self.command, "timeout": self.timeout}
+        command |= self._brought_up_to_date(command)
         entry = command if self.flat else {"hooks": [{"type": "command", **command}]}
         return {
             agent.prompt_event: [entry],
@@ -108,15 +122,70 @@ class AgentSetup:
     def server(self) -> Json:
         return {"command": "citewatch", "args": list(self.server_arguments)}
 
+    def _installed_commands(self, root: Path) -> list[Json]:
+        try:
+            events = SettingsFile(root, self.hooks_file).table("hooks")
+        except CitewatchError:
+            return []
+        return [
+            each
+            for entries in events.values()
+            if isinstance(entries, list)
+            for each in _our_commands(entries)
+        ]
+
+    def _brought_up_to_date(self, command: Json) -> Json:
+        """Return what must change in a command of citewatch's. The owner's own path and flags stay."""
+        bare = re.sub(f"{_EXIT}$", "", command["command"])
+        if self.windows_key:
+            return {self.windows_key: command.get(self.windows_key, bare)}
+        if self.command == "citewatch hook":
+            return {"command": bare}
+        return {}
+
     def _open(self, root: Path) -> tuple[SettingsFile, SettingsFile]:
-        hooks = SettingsFile(root, self.hooks_file)
-        return hooks, hooks if self.servers_file == self.hooks_file else SettingsFile(root, self.servers_file)
+        hooks = servers = SettingsFile(root, self.hooks_file)
+        if self.servers_file != self.hooks_file:
+            servers = SettingsFile(root, self.servers_file)
+        listed = servers.data.get(self.servers_key)
+        ours = listed.get(OUR_NAME) if isinstance(listed, dict) else None
+        # In TOML, a key that is written below a table's header belongs to that table.
+        if self.servers_file.endswith(".toml") and isinstance(ours, dict) and ours.keys() - _SERVER_KEYS:
+            strays = ", ".join(f"`{key}`" for key in ours if key not in _SERVER_KEYS)
+            raise CitewatchError(
+                f"{servers.name} has {strays} in citewatch's table, so nothing was changed.",
+                "Move what is your own above the first table, and try again.",
+            )
+        return hooks, servers
+
+    def _theirs(self, data: Json) -> Json:
+        """Return what a settings file holds, without citewatch's entries."""
+        theirs = dict(data)
+        if self.flat and theirs.get("version") == 1:
+            del theirs["version"]
+        if isinstance(theirs.get(self.servers_key), dict):
+            servers = theirs[self.servers_key].items()
+            theirs[self.servers_key] = {name: server for name, server in servers if name != OUR_NAME}
+        if isinstance(theirs.get("hooks"), dict):
+            events = {}
+            for event, entries in theirs["hooks"].items():
+                events[event] = _without_ours(entries) if isinstance(entries, list) else entries
+            theirs["hooks"] = {event: entries for event, entries in events.items() if entries != []}
+        return theirs
 
 
-def _save(*files: SettingsFile) -> None:
-    for file in dict.fromkeys(files):
-        if file.is_changed:
-            file.save()
+def _is_ours(entry: Any) -> bool:
+    return isinstance(entry, dict) and _OUR_COMMAND.fullmatch(str(entry.get("command"))) is not None
+
+
+def _our_commands(entries: list[Any]) -> list[Json]:
+    found = []
+    for entry in entries:
+        if isinstance(entry, dict) and isinstance(entry.get("hooks"), list):
+            found += _our_commands(entry["hooks"])
+        elif _is_ours(entry):
+            found.append(entry)
+    return found
 
 
 def _without_ours(entries: list[Any]) -> list[Any]:
@@ -126,7 +195,7 @@ def _without_ours(entries: list[Any]) -> list[Any]:
         if isinstance(entry, dict) and isinstance(entry.get("hooks"), list) and entry["hooks"]:
             others = _without_ours(entry["hooks"])
             kept += [entry | {"hooks": others}] if others else []
-        elif not (isinstance(entry, dict) and _OUR_COMMAND.fullmatch(str(entry.get("command")))):
+        elif not _is_ours(entry):
             kept.append(entry)
     return kept
 
@@ -145,8 +214,9 @@ AGENTS = {
         ".codex/config.toml",
         "AGENTS.md",
         "Start Codex in the vault, trust the folder, and then trust the hooks under /hooks.",
-        # On Windows it runs hooks in cmd, which has no `;`. The others use PowerShell, which may lack `||`.
+        # Codex and Gemini CLI ask for trust again whenever a command changes, so theirs stay as they are.
         command="citewatch hook || exit 0",
+        windows_key="commandWindows",
         servers_key="mcp_servers",
     ),
     "gemini": AgentSetup(
@@ -155,6 +225,7 @@ AGENTS = {
         ".gemini/settings.json",
         "GEMINI.md",
         "Start Gemini CLI in the vault. It will warn once that the hooks are new.",
+        command="citewatch hook; exit 0",
         timeout=_TIMEOUT * 1000,  # It counts milliseconds.
     ),
     "cursor": AgentSetup(

@@ -13,11 +13,12 @@ from citewatch.merge_driver import CONFLICT
 from daemon.service.command_line import citewatch_command
 from vault_adapter.errors import CitewatchError
 from vault_adapter.files.git import in_git
-from vault_adapter.files.git_process import ask_git, git, run_git
+from vault_adapter.files.git_process import ask_git, git
 from vault_adapter.writing.safe_write import put
 
 _DRIVER = "merge.citewatch.driver"
 _ANY_BLOCK = "# citewatch: begin"
+_BLOCK = re.compile(rf"{_ANY_BLOCK}.*?# citewatch: end[^\n]*\n", re.S)
 
 
 def install(root: Path) -> list[str]:
@@ -58,7 +59,7 @@ def is_in_use(root: Path) -> bool:
 
 
 def _command() -> str:
-    """Build the shell line. If citewatch declines, fails or has been uninstalled, git merges by itself."""
+    """Build the shell line. If citewatch declines, fails or has been uninstalled, `git merge-file` merges."""
     *python, _ = citewatch_command()
     driver = shlex.join([Path(python[0]).as_posix(), *python[1:], "citewatch.merge_driver"]).replace(
         "%", "%%"
@@ -82,26 +83,12 @@ def _block(root: Path) -> str:
     lines = [
         f"{_pattern(prefix, '**/*.md')} merge=citewatch",
         f"{_pattern(prefix, '.citewatch-*.jsonl')} merge=union",
-        # This file outranks .gitattributes, so the owner's own choices are repeated in it.
-        *(f"{_pattern(prefix + path)} {attribute}" for path, attribute in _own_attributes(root)),
     ]
     begin, end = _markers(root)
     return begin + "".join(f"{line}\n" for line in lines) + end
 
 
-def _own_attributes(root: Path) -> list[tuple[str, str]]:
-    paths = os.fsencode(git(root, "ls-files", "-z", "--cached", "--others", "--", "*.md"))
-    fields = os.fsdecode(run_git(root, "check-attr", "-z", "--stdin", "merge", stdin=paths).stdout).split(
-        "\0"
-    )
-    return sorted(
-        (path, "-merge" if value == "unset" else f"merge={value}")
-        for path, value in zip(fields[::3], fields[2::3], strict=False)
-        if value not in ("unspecified", "set", "text", "citewatch")
-    )
-
-
-def _pattern(literal: str, glob: str = "") -> str:
+def _pattern(literal: str, glob: str) -> str:
     pattern = "/" + re.sub(r"[\\*?\[]", r"\\\g<0>", literal) + glob
     return json.dumps(pattern, ensure_ascii=False) if re.search(r'[\s"]', pattern) else pattern
 
@@ -118,9 +105,10 @@ def _markers(root: Path) -> tuple[str, str]:
 def _set_block(root: Path, file: Path, block: str) -> bool:
     old, (begin, end) = _read(file), _markers(root)
     before, _, rest = old.partition(begin)
-    if block and before[-1:] not in ("", "\n"):
-        before += "\n"
-    new = before + block + (rest.partition(end)[2] if end in rest else rest)
+    # The block comes before the owner's own lines, so that those outrank it.
+    if block and block in old and not _BLOCK.sub("", before):
+        return False
+    new = block + before + (rest.partition(end)[2] if end in rest else rest)
     if new != old:
         put(file, os.fsencode(new), replace=True)
     return new != old

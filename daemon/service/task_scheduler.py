@@ -1,5 +1,6 @@
 """Windows: a Task Scheduler job at logon for the daemon, and another for the tray."""
 
+import contextlib
 import os
 import re
 import subprocess
@@ -68,6 +69,14 @@ def is_running(root: Path, file: ServiceFile) -> bool:
 
 def starts_this_python(text: str) -> bool:
     return f'"{escape(_python_without_console())}"' in text
+
+
+def opens_a_window() -> bool:
+    """Some versions of uv make an environment's pythonw.exe a mere copy of its python.exe."""
+    windowless = Path(_python_without_console())
+    with contextlib.suppress(OSError):
+        return windowless.read_bytes() == windowless.with_name("python.exe").read_bytes()
+    return False
 
 
 def _python_without_console() -> str:

@@ -1,12 +1,16 @@
 import json
 import os
+import re
 import subprocess
 import tomllib
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from citewatch.setup.agents import AGENTS
+from citewatch.setup.json_splice import splice_json
 from tests.conftest import COMMAND, PROJECT, citing, posix_only
 
 THEIRS = {"matcher": "Write", "hooks": [{"type": "command", "command": "prettier --write é"}]}
@@ -30,11 +34,14 @@ def test_each_agent_gets_its_documented_form(pump, cli):
     for target in AGENTS:
         cli("setup", target, "--vault", pump.root)
     server = {"command": "citewatch", "args": ["mcp"]}
-    hook = {"type": "command", "command": "citewatch hook; exit 0", "timeout": 60}
+    hook = {"type": "command", "command": "citewatch hook", "timeout": 60}
     claude, codex, gemini, cursor = (json.loads(pump.read(each.hooks_file)) for each in AGENTS.values())
     assert claude["hooks"]["PostToolUse"] == [{"matcher": "Edit|Write|MultiEdit", "hooks": [hook]}]
     assert list(claude["hooks"]) == list(codex["hooks"]) == ["UserPromptSubmit", "PostToolUse", "Stop"]
-    assert gemini["hooks"]["AfterAgent"] == [{"hooks": [hook | {"timeout": 60_000}]}]
+    assert gemini["hooks"]["AfterAgent"] == [
+        {"hooks": [hook | {"command": "citewatch hook; exit 0", "timeout": 60_000}]}
+    ]
+    assert codex["hooks"]["Stop"][0]["hooks"][0]["commandWindows"] == "citewatch hook"
     assert (cursor["version"], cursor["hooks"]["stop"]) == (1, [{"command": hook["command"], "timeout": 60}])
     assert json.loads(pump.read(".mcp.json"))["mcpServers"] == gemini["mcpServers"] == {"citewatch": server}
     assert tomllib.loads(pump.read(".codex/config.toml")) == {"mcp_servers": {"citewatch": server}}
@@ -97,20 +104,102 @@ def test_a_link_out_of_the_vault_is_not_written_through(pump, cli):
 
 
 @posix_only("runs the command in sh")
-@pytest.mark.parametrize("target", ["claude-code", "codex"])
-def test_the_installed_command_runs_and_an_older_citewatch_cannot_block(target, pump, tmp_path):
-    given = {"file_path": str(pump.page("p", citing(90)))}
-    event = json.dumps({"hook_event_name": "PostToolUse", "tool_name": "Write", "tool_input": given})
-    pump.put("../old/citewatch", "#!/bin/sh\nexit 2\n").chmod(0o755)
+@pytest.mark.parametrize(
+    ("target", "as_cursor_does"),
+    [*((name, False) for name in AGENTS), ("cursor", True), ("claude-code", True)],
+)
+def test_the_installed_command_gets_its_event(target, as_cursor_does, pump):
+    edit = {"file_path": str(pump.page("p", citing(90)))}
+    event = json.dumps({"hook_event_name": "PostToolUse", "tool_name": "Write", "tool_input": edit})
+    line = AGENTS[target].command
+    if as_cursor_does:
+        line, event = f"{line} <<'CURSOR_HOOK_EOF'\n{event}\nCURSOR_HOOK_EOF", ""
+    env = os.environ | {"PATH": f"{Path(COMMAND[0]).parent}:{os.defpath}"}
+    done = subprocess.run(line, shell=True, env=env, input=event, capture_output=True, text=True)
+    assert (done.returncode, "quote-altered" in done.stdout) == (0, True)
 
-    def hook(folder):
-        env = os.environ | {"PATH": f"{folder}:{os.defpath}"}
-        done = subprocess.run(
-            AGENTS[target].command, shell=True, env=env, input=event, capture_output=True, text=True
-        )
-        return done.returncode, "quote-altered" in done.stdout
 
-    assert (hook(Path(COMMAND[0]).parent), hook(tmp_path / "old")) == ((0, True), (0, False))
+@pytest.mark.parametrize("target", ["cursor", "claude-code", "codex"])
+def test_setup_replaces_the_commands_that_it_wrote_before(target, pump, cli):
+    cli("setup", target, "--vault", pump.root)
+    name = AGENTS[target].hooks_file
+    current = pump.read(name)
+    old = re.sub(r',\s*"commandWindows": "citewatch hook"', "", current)
+    pump.put(name, old.replace('"citewatch hook"', '"citewatch hook; exit 0"'))
+    assert f"citewatch setup {target}" in cli("doctor", "--vault", pump.root).out
+    assert "Updated the hooks" in cli("setup", target, "--vault", pump.root).out
+    assert pump.read(name) == current
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'mcp_servers.docs.command = "docs"\nmodel = "x"\nsandbox_mode = "read-only"\n',
+        '[mcp_servers.a]\ncommand = "a"\n\n# On b.\n[profiles.b]\nx = 1\n\n[mcp_servers.c]\nurl = "c"\n',
+        'mcp_servers = { docs = { command = "docs" } }  # Inline.\nwhen = 2020-01-01\n',
+        '[mcp_servers]\ndocs = { command = "docs" }\n\n\n# The end.\n',
+        "# Only a comment.\n",
+    ],
+)
+def test_the_owners_toml_means_the_same_after_setup_and_after_its_removal(text, pump, cli):
+    name = ".codex/config.toml"
+    pump.put(name, text)
+    assert cli("setup", "codex", "--vault", pump.root).code == 0
+    wanted = tomllib.loads(text)
+    wanted.setdefault("mcp_servers", {})["citewatch"] = AGENTS["codex"].server()
+    assert tomllib.loads(pump.read(name)) == wanted
+    later = '\n# Needed for the audit.\n[profiles.later]\nmodel = "y"\n'
+    pump.put(name, pump.read(name) + later)
+    assert cli("setup", "codex", "--remove", "--vault", pump.root).code == 0
+    # An inline table is the one place where spaces may move.
+    assert pump.read(name).replace(" ", "") == (text + later).replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('[mcp_servers.citewatch]\ncommand = "citewatch"\nsandbox_mode = "read-only"\n', "`sandbox_mode`"),
+        (
+            'note = """\n[mcp_servers.citewatch]\nMine.\n[x]\n"""\n'
+            '[mcp_servers.citewatch]\ncommand = "citewatch"\n# Mine.\n',
+            "more than citewatch's own",
+        ),
+    ],
+)
+def test_a_removal_that_would_take_more_with_it_is_refused(text, cause, pump, cli):
+    cli("setup", "codex", "--vault", pump.root)
+    pump.put(".codex/config.toml", text)
+    before = pump.snapshot()
+    done = cli("setup", "codex", "--remove", "--vault", pump.root)
+    assert (done.code, cause in done.err, pump.snapshot()) == (2, True, before)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"a":[1,2],"hooks":{"Stop":[{"hooks":[{"command":"x"}]}]},"n":1.10000000000000000001e400}',
+        '{\n    "allow": ["a", "\\u00e9 é"],\n\n    "hooks": {\n        "Stop": [{"command": "x"}]\n    }\n}',
+    ],
+)
+def test_json_keeps_its_own_layout_and_spelling(text, pump, cli):
+    pump.put(".gemini/settings.json", text)
+    cli("setup", "gemini", "--vault", pump.root)
+    added = pump.read(".gemini/settings.json")
+    rest = iter(added)
+    assert all(letter in rest for letter in text) and "AfterAgent" in json.loads(added)["hooks"]
+    cli("setup", "gemini", "--remove", "--vault", pump.root)
+    assert pump.read(".gemini/settings.json") == text
+
+
+VALUES = st.recursive(
+    st.integers() | st.text(max_size=3) | st.booleans(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from('ab:"'), inner),
+)
+
+
+@given(VALUES, VALUES, st.sampled_from([None, 0, 2, "\t"]))
+def test_spliced_json_has_the_new_value(old, new, indent):
+    assert repr(json.loads(splice_json(json.dumps(old, indent=indent), new))) == repr(new)
 
 
 def test_the_claude_code_plugin_has_what_setup_writes_and_its_skills_example_passes(example):

@@ -162,3 +162,13 @@ def test_the_launcher_starts_the_daemon_again_after_a_kill_and_not_after_a_stop(
         commands.stop(awkward.root)
     thread.join(30)
     assert not thread.is_alive()
+
+
+@pytest.mark.parametrize(("windowless", "opens"), [(b"console", True), (b"window", False), (None, False)])
+def test_a_pythonw_that_is_a_copy_of_python_is_noticed(windowless, opens, folder, monkeypatch):
+    from daemon.service.task_scheduler import opens_a_window
+
+    monkeypatch.setattr("sys.executable", str(folder.put("python.exe", b"console")))
+    if windowless:
+        folder.put("pythonw.exe", windowless)
+    assert opens_a_window() is opens

@@ -78,6 +78,17 @@ def changed_since(root: Path, rev: str = "HEAD") -> list[str]:
     return sorted(paths | _from_vault(root, (entry.split("\t", 2)[2] for entry in _paths(counts))))
 
 
+def staged_deletions(folder: Path) -> list[Path]:
+    """Return the files that the next commit deletes, in all of the repository that holds `folder`."""
+    top = repository_root(folder)
+    if top is None:
+        return []
+    deleted = ask_git(
+        top, "diff-index", "--cached", "--name-only", "--diff-filter=D", *_PLAIN_DIFF, "HEAD", "--"
+    )
+    return [top / name for name in sorted(_paths(deleted or ""))]
+
+
 def changed_between(root: Path, one: str, other: str) -> set[str]:
     """Return the files that differ between two commits, named as by `changed_since`."""
     return _from_vault(root, _paths(git(root, "diff-tree", "-r", "--name-only", *_PLAIN_DIFF, one, other)))

@@ -74,6 +74,11 @@ def test_changed_finds_the_pages_that_rest_on_a_file(path, text, touched, vault,
         assert audited(cli, vault, "--files", vault.root / path) >= touched
 
 
+def test_a_staged_deletion_counts_though_pre_commit_does_not_name_it(vault, cli):
+    vault.git("rm", "-q", "refs.bib")
+    assert audited(cli, vault, "--files") == {"by-key"}
+
+
 def test_a_finding_that_leaves_the_baseline_fails_again(vault, cli):
     vault.page("false", citing(41))
     cli("baseline", "--yes", "--vault", vault.root)

@@ -182,7 +182,77 @@ def test_a_real_conflict_stays_one_even_if_citewatch_is_gone(uninstalled, pump, 
     assert clone.read(PAGE).count("<<<<<<<") == 1 + uninstalled
 
 
-def test_setup_git_keeps_the_owners_attributes_is_idempotent_and_can_be_removed(folder, cli):
+def conflict(pump, clone, stamped):
+    """Both sides change one line in different ways, and each changes another that the other leaves."""
+    commit_edit(pump, "Part 1\n\n## Part 2\n\n## Part 3", "Part one\n\n## Part 2\n\n## Part three", stamped)
+    commit_edit(clone, "Part 1", "Part I", stamped)
+    commit_edit(clone, "Part 7", "Part VII", stamped)
+    clone.git("fetch", "-q")
+
+
+def body(vault):
+    page = vault.open().read_page(PAGE)
+    assert not page.frontmatter.error and page.text.count("digest:") <= 1
+    return without_stamps(page)
+
+
+@pytest.mark.parametrize(
+    ("command", "stamped", "winner"),
+    [
+        ("merge -X theirs origin/main", False, "one"),
+        ("merge -Xours origin/main", True, "I"),
+        ("merge -m -Xours --strategy-option=theirs origin/main", True, "one"),
+        ("pull --no-rebase --strategy-option theirs", True, "one"),
+        ("pull --rebase -X theirs", True, "I"),
+        ("cherry-pick -X theirs origin/main", True, "one"),
+        ("-c branch.main.mergeOptions=-Xtheirs merge origin/main", True, "one"),
+    ],
+)
+def test_the_merge_driver_takes_the_side_that_git_was_told_to(command, stamped, winner, pump, clone, cli):
+    cli("setup", "git", "--vault", clone.root)
+    conflict(pump, clone, stamped)
+    clone.git(*command.split())
+    parts = PARTS.replace("1", winner).replace("3", "three").replace("7", "VII")
+    assert body(clone) == f"---\ntitle: P\n---\n{citing()}{parts}"
+
+
+def test_the_merge_driver_keeps_the_options_of_a_rebase_that_is_continued(pump, clone, cli):
+    cli("setup", "git", "--vault", clone.root)
+    conflict(pump, clone, stamped=False)
+    clone.git("-c", "sequence.editor=sed -i.bak '1s/^/break\\n/'", "rebase", "-i", "-Xtheirs", "origin/main")
+    clone.git("rebase", "--continue")
+    assert "Part I\n" in body(clone)
+
+
+def test_the_merge_driver_ignores_spaces_when_git_was_told_to(pump, clone, cli):
+    cli("setup", "git", "--vault", clone.root)
+    commit_edit(pump, "Part 1", "Part   1")
+    commit_edit(clone, "Part 1", "Part I")
+    clone.git("pull", "-q", "--no-rebase", "-Xignore-space-change")
+    assert "Part I\n" in body(clone)
+
+
+@pytest.mark.parametrize(
+    ("file", "rule", "wanted"),
+    [
+        (".gitattributes", "merge=union", "## Part I\n## Part one\n"),
+        (".git/info/attributes", "merge=union", "## Part I\n## Part one\n"),
+        ("wiki/.gitattributes", "merge=take", "## Part one\n\n## Part 2"),
+    ],
+)
+def test_a_merge_attribute_holds_whenever_it_was_given(file, rule, wanted, pump, clone, cli):
+    if file.startswith(".git/"):
+        clone.put(file, f"*.md {rule}\n")
+    cli("setup", "git", "--vault", clone.root)
+    if not file.startswith(".git/"):
+        clone.put(file, f"*.md {rule}\n")
+    clone.git("config", "merge.take.driver", "test -e %P && cp %B %A")
+    conflict(pump, clone, stamped=not file.startswith(".git/"))
+    clone.git("merge", "origin/main")
+    assert wanted in body(clone)
+
+
+def test_setup_git_covers_only_the_vault_is_idempotent_and_can_be_removed(folder, cli):
     root = folder.put("my [wiki]/a page.md", "").parent
     folder.put("my [wiki]/log.md", "")
     folder.put(".gitattributes", "log.md merge=union\n")
@@ -197,5 +267,9 @@ def test_setup_git_keeps_the_owners_attributes_is_idempotent_and_can_be_removed(
     assert "citewatch" not in "".join(before)
     assert setup() == setup()
     found = folder.git("check-attr", "merge", "my [wiki]/a page.md", "my [wiki]/log.md", "beside.md")
-    assert [line.rpartition(" ")[2] for line in found.splitlines()] == ["citewatch", "union", "unspecified"]
+    assert [line.rpartition(" ")[2] for line in found.splitlines()] == [
+        "citewatch",
+        "citewatch",
+        "unspecified",
+    ]
     assert (folder.git("status", "--porcelain"), setup("--remove")) == ("", before)

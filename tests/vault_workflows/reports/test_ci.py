@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -170,3 +172,38 @@ def test_the_actions_audit_step(repository, tmp_path):
     done = run_step(**{"changed": "main", "sarif-file": "out.sarif"})
     assert (done.returncode, "1 page: " in done.stderr) == (1, True)
     assert len(json.loads(repository.read("out.sarif"))["runs"][0]["results"]) == 1
+    repository.commit_all("bad")
+    done = run_step(**{"changed": "main", "sarif-file": "out.sarif"})
+    assert (done.returncode, len(json.loads(repository.read("out.sarif"))["runs"][0]["results"])) == (0, 1)
+    assert run_step(**{"sarif-file": "out.sarif"}).returncode == 1
+
+
+def test_an_audit_with_no_judge_runs_on_what_the_action_installs(example):
+    script = runpy.run_path(str(PROJECT / "integrations/github-action/requirements.py"))
+    left_out = script["SERVERS"] | script["CLAUDE"] | script["LOCAL_MODEL"]
+    needed = {
+        judge: set(map(script["name_of"], script["requirements"](judge))) for judge in ("none", "claude")
+    }
+    assert (needed["none"] & left_out, {"anthropic", "onnxruntime"} <= needed["claude"]) == (set(), True)
+    blocked = f"import sys; sys.modules.update(dict.fromkeys({left_out}))"
+    words = ["audit", "--all", "--no-write", "--judge", "none", "--format", "github", "--vault", example.root]
+    main = f"{blocked}; from citewatch.cli.main import main; main()"
+    done = subprocess.run([sys.executable, "-c", main, *words], capture_output=True, text=True)
+    assert (done.returncode, "quote-altered" in done.stdout, "Error" in done.stdout + done.stderr) == (
+        1,
+        True,
+        False,
+    )
+
+
+@posix_only("Windows allows no colon in a name")
+@pytest.mark.parametrize("output", ["github", "sarif", "text"])
+def test_no_name_or_text_of_the_vault_issues_a_workflow_command(output, repository, report, monkeypatch):
+    if output == "text":
+        monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    repository.put("notes/wiki/pages/a\n  ::stop-commands::x (conflicted copy 2020-01-01).md", "")
+    repository.put("notes/wiki/pages/##[stop-commands]x (conflicted copy 2020-01-01).md", "")
+    repository.put("notes/::stop-commands::x.md", citing(41))
+    for done in (report(output), report(output, "absent\n::stop-commands::x")):
+        assert "stop-commands" in done.err
+        assert not re.search(r"^\s*::stop-commands|##\[", done.out + done.err, re.M)
