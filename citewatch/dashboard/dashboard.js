@@ -142,6 +142,9 @@ function overview() {
       make("a", { href: address("pages", { result: state }) }, badge(number(data.states[state]), state), `${plural(data.states[state], "page")} ${words}`))),
     ...(data.tasks.length ? [heading("Most worth doing")] : []),
     ...data.tasks.map(finding),
+    data.chores.length > 0 && heading("Links and matters of form"),
+    ...data.chores.map((chore) => make("p", {}, badge(chore.severity), " ",
+      make("a", { href: address("findings", { code: chore.code, standing: "open" }) }, chore.code), `: ${chore.size}. `, drawn(chore.remedy))),
     heading("Health over time"),
     chart("Pages by result, each day", bars, Math.max(...days.map(([, states]) => total(states)))),
     make("p", { className: "legend" }, Object.entries(STATES).map(([state, words]) => make("span", { className: state }, `■ ${words}`))),
@@ -215,7 +218,7 @@ function show() {
   const fromPanel = panel.contains(document.activeElement);
   tabs.forEach((tab, at) => Object.assign(tab, { ariaSelected: String(names[at] === name), tabIndex: names[at] === name ? 0 : -1 }));
   panel.setAttribute("aria-labelledby", `tab-${name}`);
-  panel.replaceChildren(...VIEWS[name]());
+  panel.replaceChildren(...VIEWS[name]().filter(Boolean));
   if (fromPanel) panel.focus();
 }
 

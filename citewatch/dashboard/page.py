@@ -78,6 +78,15 @@ def _data(ws: Workspace, file: Path) -> dict[str, Any]:
             _linked(task.path, task.example) | {"size": task.size, "remedy": message_pieces(task.remedy)}
             for task in tasks
         ],
+        "chores": [
+            {
+                "code": one.code,
+                "severity": one.severity,
+                "size": one.size,
+                "remedy": message_pieces(one.remedy),
+            }
+            for one in priorities.chores()
+        ],
         "judges": [
             message_pieces(f"Judge of {count(n, 'page')}: {judge_words(judge)}.")
             for judge, n in ws.store.pages_by_judge().items()

@@ -81,7 +81,9 @@ class Checker:
     async def fresh_result(self, uri: str) -> Checked | None:
         """As `result`, but check again if anything on the disk that it rests on has changed."""
         checked, document = await self.result(uri), self.documents.get(uri)
-        if checked and document and await self.work(_is_outdated, document, checked, set()):
+        if not checked or not document:
+            return None
+        if await self.work(_is_outdated, document, checked, set()):
             return await self.check_again(uri)
         return checked
 

@@ -20,6 +20,28 @@ The elements last for 450 glaze firings, so we keep a spare set.[^5]
 [^5]: [[kiln-manual]] §5 L28 [synthesis] — how long the elements last
 `;
 
+const TABLE = `# Parts
+
+A glaze firing ends at 1420 °C.[^1]
+
+| Part | Fact |
+|---|---|
+| Elements | The elements last for about 190 glaze firings.[^1] |
+| Shelves | Each one is turned now and then.[^1] |
+
+[^1]: raw/kiln-manual.md
+`;
+const PHONE = { width: 390, height: 760 };
+
+/** Takes it at a phone's width too. There the host shows the pane alone, if it is open. */
+async function shootBoth(page: Page, name: string): Promise<void> {
+  await shoot(page, name);
+  const viewport = page.viewportSize()!;
+  await page.setViewportSize(PHONE);
+  await shoot(page, `${name}-phone`);
+  await page.setViewportSize(viewport);
+}
+
 async function shoot(page: Page, name: string): Promise<void> {
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme });
@@ -33,14 +55,14 @@ test("each state", async ({ host, page, context }) => {
   await host.start(NOTE);
   await host.status.click();
   await expect(host.pane).toContainText("was not found");
-  await shoot(page, "missing");
+  await shootBoth(page, "missing");
   await page.locator(".notice").evaluate((notice) => notice.remove());
 
   host.install();
   await host.pane.getByRole("button", { name: "Check the vault" }).click();
   await expect(host.pane).toContainText("clay");
   await host.pane.evaluate((pane) => pane.scrollTo(0, 0));
-  await shoot(page, "pane");
+  await shootBoth(page, "pane");
   await host.hover(".citewatch-related", "lid stays");
   await shoot(page, "hover-quote");
   await host.command("toggle-evidence");
@@ -63,9 +85,30 @@ test("each state", async ({ host, page, context }) => {
   await page.locator(".sidebar").evaluate((sidebar: HTMLElement) => (sidebar.hidden = false));
   await page.setViewportSize(viewport);
 
+  await host.pane.getByRole("button", { name: "Review the findings" }).click();
+  const queue = page.locator(".citewatch-queue");
+  await expect(queue.locator(".citewatch-card")).toBeVisible();
+  await page.keyboard.press("d");
+  await expect(queue).toContainText(/2 of.*Dismiss/s);
+  await shootBoth(page, "queue");
+  await page.keyboard.press("o");
+  await expect(page.locator(".modal mark")).toBeVisible();
+  await shootBoth(page, "excerpt");
+  await page.locator(".modal").click();
+  await queue.getByRole("button", { name: "Close" }).click();
+
+  host.put("wiki/pages/Parts.md", TABLE);
+  await host.open("wiki/pages/Parts.md");
+  await host.command("toggle-evidence");
+  await host.pane.getByRole("button", { name: "Dismiss", exact: true }).click();
+  await host.pane.getByText("Table rows").click();
+  await host.pane.getByText("Dismissed or accepted").click();
+  await host.hover("tr", "190");
+  await shootBoth(page, "rows");
+
   await host.stall();
   await expect(host.pane).toContainText("has stopped");
-  await shoot(page, "killed");
+  await shootBoth(page, "killed");
 
   const view = await context.newPage();
   const env = { ...process.env, CITEWATCH_HOME: join(host.home, "state") };
@@ -76,5 +119,14 @@ test("each state", async ({ host, page, context }) => {
   });
   host.put("../evidence.html", stdout);
   await view.goto(`file://${host.home}/evidence.html`);
-  await shoot(view, "html");
+  await shootBoth(view, "html");
+  await view.setViewportSize({ width: PHONE.height, height: PHONE.width });
+  await shoot(view, "html-sideways");
+
+  await view.setViewportSize(viewport);
+  spawnSync(PROGRAM, ["dashboard", "--no-open", "--output", "../dashboard.html"], { cwd: host.vault, env });
+  for (const tab of ["overview", "findings", "pages"]) {
+    await view.goto(`file://${host.home}/dashboard.html#${tab}`);
+    await shootBoth(view, `dashboard-${tab}`);
+  }
 });

@@ -67,6 +67,9 @@ def test_each_link_leads_to_what_it_stands_beside(example, browse):
     page.get_by_role("link", name="raw/notes/clay-notes.txt").click()
     expect(page.locator("article").first).to_contain_text("source-missing")
     page.go_back()
+    page.get_by_role("link", name="broken-link").click()
+    expect(page.locator("article").first).to_contain_text("broken-link")
+    page.go_back()
     page.get_by_role("link", name="with errors").click()
     expect(page.get_by_label("result")).to_have_value("error")
     row = page.locator("tbody tr").first
