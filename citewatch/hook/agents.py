@@ -20,6 +20,8 @@ class Agent:
     send_back: Callable[[str], Json]
     """Build the reply that makes the agent go on instead of stopping."""
     tell_person: Callable[[str], Json | None] = lambda text: {"systemMessage": text}
+    hears_context: bool = True
+    """Whether what `add_context` gives is known to reach the model."""
 
 
 def _context_for(event: str) -> Callable[[str], Json]:
@@ -59,4 +61,5 @@ CURSOR = Agent(
     add_context=lambda text: {"additional_context": text},
     send_back=lambda text: {"followup_message": text},
     tell_person=lambda text: None,
+    hears_context=False,
 )

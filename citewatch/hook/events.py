@@ -23,9 +23,22 @@ class Event:
     """Where the agent works."""
     files: list[Path] = field(default_factory=list)
     """The Markdown files that an edit wrote."""
-    sent_back: bool = False
-    """The agent says that a stop hook has already made it go on."""
     data: Json = field(default_factory=dict)
+
+    @property
+    def is_injected(self) -> bool:
+        """Whether a prompt is not a person's: a task's notification, say, or what a subagent is asked."""
+        if self.data.get("agent_id"):
+            return True
+        source = self.data.get("source")
+        if self.data["hook_event_name"] == self.agent.prompt_event:
+            return source not in (None, "user", "sdk")
+        # A session also "starts" when it is compacted, in the middle of a turn.
+        return source == "compact"
+
+    @property
+    def turn_label(self) -> str:
+        return ascii(self.data.get("turn_id") or "").strip("'")
 
     def original_of(self, text: str) -> str | None:
         """Return what the edited file held before, given what it holds now, if the event tells."""
@@ -56,16 +69,14 @@ def read_event(raw: bytes) -> Event | None:
     roots = data["workspace_roots"] if isinstance(data.get("workspace_roots"), list) else []
     folders = [_path(each) for each in (data.get("cwd"), *roots) if each and isinstance(each, str)]
     folders = folders or [Path.cwd()]
-    # A session also "starts" when it is compacted, in the middle of a turn.
-    if name == agent.prompt_event or (name.lower() == "sessionstart" and data.get("source") != "compact"):
-        return Event(agent, "prompt", session, folders)
+    if name == agent.prompt_event or name.lower() == "sessionstart":
+        return Event(agent, "prompt", session, folders, data=data)
     if name == agent.edit_event:
         files = [folders[0] / _path(each) for each in _files_named(data) if each.lower().endswith(".md")]
         return Event(agent, "edit", session, folders, files, data=data)
     if name in (agent.stop_event, "SubagentStop") and data.get("status") not in ("aborted", "error"):
-        sent_back = bool(data.get("stop_hook_active") or data.get("loop_count"))
         kind: Literal["stop", "subagent stop"] = "stop" if name == agent.stop_event else "subagent stop"
-        return Event(agent, kind, session, folders, sent_back=sent_back)
+        return Event(agent, kind, session, folders, data=data)
     return None
 
 

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from citewatch.hook.agents import Json
 from citewatch.hook.events import Event
 from vault_adapter.errors import UnreadableError
+from vault_adapter.files.git import in_git
 from vault_adapter.files.listing import path_on_disk
 from vault_adapter.files.read import read_text
-from vault_adapter.vault.discovery import root_above
+from vault_adapter.vault.discovery import root_above, vaults_below
 from vault_workflows.state.paths import state_path
 
 if TYPE_CHECKING:
@@ -26,16 +27,20 @@ _LARGE_VAULT = 500
 def reply_to(event: Event, vault: Path | None = None) -> Json | None:
     """Return what to print, or None if there is nothing to say. `vault` replaces the search for one."""
     found: list[tuple[str, Finding]] = []
+    send_back = False
     for root, files in _vaults(event, vault).items():
         with _session(root, event.session) as session:
             if event.kind == "prompt":
-                session.begin_turn()
+                session.on_prompt(injected=event.is_injected, label=event.turn_label)
                 continue
             if event.kind == "edit":
                 originals = {file.relative_to(root).as_posix(): _original(event, file) for file in files}
                 new = session.after_edit(originals)
             else:
-                new = session.at_stop(sent_back=event.sent_back, ends_turn=event.kind == "stop")
+                at_stop = session.at_stop(
+                    ends_turn=event.kind == "stop", heard_edits=event.agent.hears_context
+                )
+                new, send_back = at_stop.found, send_back or at_stop.send_back
         found += [(_as_the_agent_sees(root / path, event), finding) for path, finding in new]
     if not found:
         return None
@@ -43,7 +48,9 @@ def reply_to(event: Event, vault: Path | None = None) -> Json | None:
 
     if event.kind == "edit":
         return event.agent.add_context(wording.after_edit(found))
-    return event.agent.send_back(wording.at_stop(found))
+    if send_back:
+        return event.agent.send_back(wording.at_stop(found))
+    return event.agent.tell_person(wording.at_stop(found))
 
 
 def _vaults(event: Event, given: Path | None) -> dict[Path, list[Path]]:
@@ -54,15 +61,25 @@ def _vaults(event: Event, given: Path | None) -> dict[Path, list[Path]]:
         root = given or root_above(file.parent)
         if root and file.is_relative_to(root):
             vaults.setdefault(root, []).append(file)
-    # An agent may work above its vault, in a repository that has one in a subfolder. So the vaults that it
-    # has edited are noted, for its later events.
+    # An agent may work far from its vault. So the vaults that it has edited are noted, for its later events.
     note = state_path() / "agent-sessions" / hashlib.sha256(ascii(event.session).encode()).hexdigest()[:24]
     noted = [Path(line) for line in note.read_text("utf-8").splitlines()] if note.exists() else []
     if event.kind == "edit":
         _add_to_note(note, [root for root in vaults if root not in noted])
         return vaults
-    around = [given] if given else [*(root_above(path_on_disk(folder)) for folder in event.folders), *noted]
-    return {root: [] for root in around if root and root.is_dir()}
+    if given:
+        return {given: []}
+    around = [root for folder in event.folders for root in _vaults_at(path_on_disk(folder))]
+    return {root: [] for root in (*around, *noted) if root.is_dir()}
+
+
+def _vaults_at(folder: Path) -> list[Path]:
+    if root := root_above(folder):
+        return [root]
+    # Below any other folder, such as the home folder, there may be vaults that only their owner edits.
+    if in_git(folder):
+        return vaults_below(folder)
+    return []
 
 
 def _add_to_note(note: Path, roots: list[Path]) -> None:

@@ -1,9 +1,10 @@
 """Word new findings for an agent: as facts and never as orders, with the vault's text quoted as data."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 
-from vault_audit.core.finding import Finding
+from vault_audit.core.finding import SEVERITIES, Finding
 from vault_workflows.reports.escape import count, one_line
 
 _MOST_FINDINGS = 8
@@ -18,8 +19,10 @@ def after_edit(found: Sequence[tuple[str, Finding]]) -> str:
 
 
 def at_stop(found: Sequence[tuple[str, Finding]]) -> str:
+    severities = Counter(finding.severity for _, finding in found)
+    counts = [count(severities[name], f"new {name}") for name in SEVERITIES if severities[name]]
     return _listed(
-        f"citewatch found {count(len(found), 'new error')} in the pages that changed during this turn. "
+        f"citewatch found {' and '.join(counts)} after the changes of this turn. "
         "This is its only notice of them.",
         found,
     )

@@ -150,19 +150,26 @@ def _came_from_git(root: Path, path: str) -> bool:
     if text == committed:
         last = _log(root, "-1", "--", literal)
         return not last or not _was_committed_here(root, last[0].split()[0], file.stat().st_mtime)
-    # `git checkout REV -- PATH` stages a version that some commit has. `git add` stages a new one.
+    return _is_staged_from_history(root, path, text)
+
+
+def is_staged_from_history(root: Path, path: str) -> bool:
+    """Say whether a file is as `git checkout REV -- PATH` left it. `git add` stages a version that is new."""
+    try:
+        if not in_git(root):
+            return False
+        text = read_bytes(root / path, SOURCE_LIMIT).replace(b"\r\n", b"\n")
+        return _is_staged_from_history(root, path, text) and text != _blob(root, f"HEAD:./{path}")
+    except CitewatchError:
+        return False
+
+
+def _is_staged_from_history(root: Path, path: str, text: bytes) -> bool:
     if text != _blob(root, f":./{path}"):
         return False
     staged = git(root, "rev-parse", f":./{path}").strip()
-    return bool(_log(root, "--all", "-1", f"--find-object={staged}", "--", literal))
-
-
-def committed_bytes(root: Path, path: str) -> bytes | None:
-    """Return a file as the last commit has it, with LF line ends, or None if no commit has it."""
-    try:
-        return _blob(root, f"HEAD:./{path}") if in_git(root) else None
-    except CitewatchError:
-        return None
+    commits = ("--exclude=refs/stash", "--all")
+    return bool(_log(root, *commits, "-1", f"--find-object={staged}", "--", f":(literal){path}"))
 
 
 def _blob(root: Path, name: str) -> bytes | None:

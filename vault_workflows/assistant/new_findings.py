@@ -1,27 +1,41 @@
 """Find the faults that a coding agent has added to a vault in its current turn.
 
-A finding is new if the page did not have it when the turn began. Both texts are audited against today's
-sources, by code alone, and nothing is stored that another command reads.
+A finding is new if the page did not have it when the turn began, nor after a pull or checkout since. The
+audits are by code alone, and store nothing that another command reads.
 """
 
 import contextlib
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from vault_adapter.errors import CitewatchError, UnreadableError
+from vault_adapter.errors import UnreadableError
 from vault_adapter.files import git
-from vault_adapter.files.read import PAGE_LIMIT, decode, read_bytes
+from vault_adapter.files.git_arrivals import tips
+from vault_adapter.files.read import decode
+from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.parse import parse_page
+from vault_adapter.sources.source_page import is_source_page, named_sources, own_citekey
 from vault_audit.core.finding import Finding
+from vault_workflows.assistant import turn_start
+from vault_workflows.audit.past import Contents, as_it_was
 from vault_workflows.state.agent_turns import AgentTurns, Turn
 from vault_workflows.workspace.workspace import Workspace
+
+MOST_SENT_BACK = 3
+"""How often in one turn an agent is sent back, each time for findings that it has not been sent back for."""
 
 
 class NewFinding(NamedTuple):
     path: str
     finding: Finding
+
+
+class AtStop(NamedTuple):
+    found: list[NewFinding]
+    send_back: bool
+    """False once the agent has been sent back too often. Then the findings are for the person."""
 
 
 class AgentSession:
@@ -32,9 +46,11 @@ class AgentSession:
     ) -> None:
         self._ws, self._turns, self._name, self._clock = ws, turns, name, clock
 
-    def begin_turn(self) -> None:
-        with self._turns.database.transaction():
-            self._turns.begin(self._name, Turn(self._copy_pages(), copied=True))
+    def on_prompt(self, *, injected: bool, label: str) -> None:
+        """Begin a turn, unless the prompt came within one. `label` is the agent's name for the turn."""
+        turn = self._turns.turn(self._name)
+        if turn is None or not (injected or (label and label == turn.label)):
+            self._begin_turn(label)
 
     def after_edit(self, originals: Mapping[str, str | None]) -> list[NewFinding]:
         """Return the new errors and warnings on these pages that the agent has not yet been told of.
@@ -44,76 +60,122 @@ class AgentSession:
         turn, found = self._turn(), []
         for path in filter(self._ws.vault.is_page, originals):
             self._turns.note_edit(self._name, path, originals[path])
-            new = self._new(turn, [path], ("error", "warning"))
+            new = self._findings([path], lambda finding: finding.severity != "info")
+            if new:
+                start = {path: self._turns.file_at(path, turn.began)}
+                new = self._without_old(new, turn, start, self._earlier_states(turn, start))
             told = self._turns.tell(self._name, path, [each.finding.id for each in new])
             found += [each for each in new if each.finding.id not in told]
         return found
 
-    def at_stop(self, *, sent_back: bool, ends_turn: bool = True) -> list[NewFinding]:
-        """Return the new errors to send the agent back for. That happens once in a turn at most."""
-        turn, found = self._turn(), []
-        if not (sent_back or turn.sent_back):
-            found = self._new(turn, self._changed(turn), ("error",))
-            # What a pull or a checkout brought is not the agent's writing.
-            root = self._ws.vault.root
-            written = {path for path in {each.path for each in found} if not git.came_from_git(root, path)}
-            found = [each for each in found if each.path in written]
+    def at_stop(self, *, ends_turn: bool = True, heard_edits: bool = True) -> AtStop:
+        """Return the new errors, and the new warnings on claims, that the agent has not been stopped for.
+
+        With `heard_edits`, a warning that was told after its edit is not told again.
+        """
+        turn = self._turn()
+        start = self._start_of(turn)
+        found = self._findings(self._pages_to_check(start), _is_worth_a_stop)
         if found:
-            self._turns.send_back(self._name)
-        elif ends_turn:
-            self.begin_turn()
-        return found
+            found = self._without_old(found, turn, start, self._earlier_states(turn, start))
+            root = self._ws.vault.root
+            restored = {
+                path for path in {each.path for each in found} if git.is_staged_from_history(root, path)
+            }
+            heard = self._turns.told(self._name) if heard_edits else set()
+            found = [each for each in found if each.path not in restored]
+            found = [
+                each for each in found if each.finding.severity == "error" or each.finding.id not in heard
+            ]
+            known = self._turns.send_back(self._name, [each.finding.id for each in found])
+            found = [each for each in found if each.finding.id not in known]
+        send_back = bool(found) and turn.sent_back < MOST_SENT_BACK
+        if ends_turn and not send_back:
+            self._begin_turn(turn.label)
+        return AtStop(found, send_back)
+
+    def _begin_turn(self, label: str) -> None:
+        commits = tips(self._ws.vault.root)
+        with self._turns.database.transaction():
+            began = turn_start.copy_files(self._ws.vault, self._turns, self._clock)
+            self._turns.begin(self._name, Turn(began, copied=True, label=label, tips=commits))
 
     def _turn(self) -> Turn:
         with self._turns.database.transaction():
-            return self._turns.turn(self._name) or self._turns.begin(self._name, Turn(self._clock(), False))
+            turn = self._turns.turn(self._name)
+            return turn or self._turns.begin(self._name, Turn(self._clock(), copied=False))
 
-    def _copy_pages(self) -> float:
+    def _start_of(self, turn: Turn) -> Contents:
+        """Return the files that have changed in the turn, with what they held before, as far as is known."""
         vault = self._ws.vault
-
-        def read(path: str) -> bytes | None:
-            with contextlib.suppress(UnreadableError):
-                return read_bytes(vault.file(path), PAGE_LIMIT)
-            return None
-
-        # The time is taken under the lock, so that copies are in the order of their times.
-        with self._turns.database.transaction():
-            now = self._clock()
-            self._turns.copy({path: vault.files.signature(path) for path in vault.pages()}, read, now)
-        return now
-
-    def _changed(self, turn: Turn) -> list[str]:
         if turn.copied:
-            self._copy_pages()
-            return self._turns.changed_since(turn.began)
-        vault = self._ws.vault
+            turn_start.copy_files(vault, self._turns, self._clock)
+            return turn_start.as_copied(vault, self._turns, turn)
         changed = {path for path in vault.pages() if vault.files.changed_at(path) >= turn.began}
         changed.update(self._turns.originals(self._name))
-        changed.update(
-            path
-            for path, basis in self._ws.store.bases().items()
-            if basis.signature != vault.files.signature(path)
-        )
-        with contextlib.suppress(CitewatchError):
-            if git.base_of(vault.root, "HEAD"):
-                changed.update(git.changed_since(vault.root))
-        return sorted(filter(vault.is_page, changed))
+        for path, basis in self._ws.store.bases().items():
+            if basis.signature != vault.files.signature(path):
+                changed.add(path)
+        copies = {path: self._turns.file_at(path, turn.began) for path in changed}
+        return {**copies, **turn_start.last_committed(vault)}
 
-    def _new(self, turn: Turn, paths: Sequence[str], severities: Sequence[str]) -> list[NewFinding]:
-        from vault_workflows.audit.pipeline import guarded_audit
+    def _earlier_states(self, turn: Turn, start: Contents) -> list[Contents]:
+        """List each state of the changed files whose faults are not the agent's."""
+        if turn.copied:
+            return [start, *turn_start.after_arrivals(self._ws.vault, turn, start)]
+        pages = list(filter(self._ws.vault.is_page, start))
+        originals = self._turns.originals(self._name)
+        told_by_edits = {
+            path: text.encode(errors="replace") for path in pages if (text := originals.get(path))
+        }
+        copies = {path: self._turns.file_at(path, turn.began) for path in pages}
+        committed = turn_start.committed(self._ws.vault, "HEAD", pages)
+        return [{**start, **copies}, {**start, **told_by_edits}, {**start, **committed}]
 
-        files = self._ws.vault.files
-        found = [
-            NewFinding(path, finding)
-            for path in paths
-            if path in files
-            for finding in guarded_audit(self._ws, path, judged=False, recorded=False).findings
-            if finding.severity in severities
-        ]
+    def _pages_to_check(self, start: Contents) -> list[str]:
+        vault = self._ws.vault
+        pages = {path for path in start if path in vault.files and vault.is_page(path)}
+        sources_moved = self._moves_sources(start)
+        # In a plain vault, any note may be cited as a source.
+        if sources_moved or (start and vault.layout == "plain"):
+            from vault_workflows.assistant.dependents import pages_resting_on
+
+            with as_it_was(self._ws, start) as past:
+                pages |= pages_resting_on(self._ws, past, start, by_name=not sources_moved)
+        return sorted(pages)
+
+    def _moves_sources(self, state: Contents) -> bool:
+        """Say whether the change is to more than pages' own words: to a source, or to the way to one."""
+        vault = self._ws.vault
+        for path, data in state.items():
+            if not vault.is_page(path):
+                if not vault.is_system(path):
+                    return True
+                continue
+            now = None
+            with contextlib.suppress(UnreadableError):
+                now = vault.read_page(path)
+            if _leads(now) != _leads(_parsed(self._ws, path, data)):
+                return True
+        return False
+
+    def _findings(self, paths: Sequence[str], wanted: Callable[[Finding], bool]) -> list[NewFinding]:
+        found = []
+        for path in paths:
+            if path in self._ws.vault.files:
+                found += [NewFinding(path, each) for each in _audit(self._ws, path) if wanted(each)]
+        return found
+
+    def _without_old(
+        self, found: list[NewFinding], turn: Turn, start: Contents, states: Sequence[Contents]
+    ) -> list[NewFinding]:
+        paths = {*filter(self._ws.vault.is_page, start), *(each.path for each in found)}
+        earlier = {path: self._stored_ids(turn, path) for path in paths}
+        for state in states:
+            for path, ids in self._ids_in(state, paths).items():
+                earlier[path] |= ids
         # An id does not name its page, so a fault that was moved to another page, or renamed with it, is old.
-        old: Counter[str] = Counter()
-        for path in paths if found else ():
-            old += self._earlier_ids(turn, path)
+        old = sum(earlier.values(), Counter[str]())
         new = []
         for each in found:
             old[each.finding.id] -= 1
@@ -121,31 +183,59 @@ class AgentSession:
                 new.append(each)
         return new
 
-    def _earlier_ids(self, turn: Turn, path: str) -> Counter[str]:
+    def _ids_in(self, state: Contents, paths: Collection[str]) -> dict[str, Counter[str]]:
         from vault_workflows.audit.pipeline import audit_snapshot
 
-        ids: Counter[str] = Counter()
-        for text in self._earlier_texts(turn, path):
-            page = parse_page(path, text, style=self._ws.vault.link_style)
-            ids |= Counter(
-                finding.id
-                for finding in audit_snapshot(self._ws, page, judged=False, recorded=False).findings
-            )
-        if not turn.copied and (stored := self._ws.store.result(path)):
-            # A running daemon may already have audited the agent's own edit.
-            current = stored.basis.sha == self._ws.vault.sha_of(path)
-            edited = path in self._turns.originals(self._name)
-            if not current or (not edited and self._ws.vault.files.changed_at(path) < turn.began):
-                ids |= Counter(finding.id for finding in stored.findings)
-        return ids
+        ws, findings = self._ws, {}
+        if self._moves_sources(state) or not set(paths) <= state.keys():
+            with as_it_was(ws, state) as past:
+                findings = {path: _audit(past, path) for path in paths if path in past.vault.files}
+        else:
+            # Opening the vault again would take longer than these audits.
+            for path in paths:
+                if page := _parsed(ws, path, state[path]):
+                    findings[path] = audit_snapshot(ws, page, judged=False, recorded=False).findings
+        return {path: Counter(finding.id for finding in found) for path, found in findings.items()}
 
-    def _earlier_texts(self, turn: Turn, path: str) -> Iterator[str]:
-        """Yield the page as the turn found it. If that was not seen, yield each known earlier text."""
-        copies = [self._turns.page_at(path, turn.began)]
-        if not turn.copied:
-            if original := self._turns.originals(self._name).get(path):
-                yield original
-            copies.append(git.committed_bytes(self._ws.vault.root, path))
-        for data in filter(None, copies):
-            with contextlib.suppress(UnreadableError):
-                yield decode(data, path)[0]
+    def _stored_ids(self, turn: Turn, path: str) -> Counter[str]:
+        """Where the turn's start was missed, the last audit tells what is old."""
+        stored = None if turn.copied else self._ws.store.result(path)
+        if stored is None:
+            return Counter()
+        # A running daemon may already have audited the agent's own edit.
+        if stored.basis.sha == self._ws.vault.sha_of(path):
+            edited = path in self._turns.originals(self._name)
+            if edited or self._ws.vault.files.changed_at(path) >= turn.began:
+                return Counter()
+        return Counter(finding.id for finding in stored.findings)
+
+
+def _audit(ws: Workspace, path: str) -> Sequence[Finding]:
+    from vault_workflows.audit.pipeline import guarded_audit
+
+    return guarded_audit(ws, path, judged=False, recorded=False).findings
+
+
+def _is_worth_a_stop(finding: Finding) -> bool:
+    from vault_workflows.reports.priorities import disputes_claim
+
+    if finding.severity == "warning":
+        return finding.code == "source-missing" or disputes_claim(finding)
+    return finding.severity == "error"
+
+
+def _parsed(ws: Workspace, path: str, data: bytes | None) -> Page | None:
+    with contextlib.suppress(UnreadableError):
+        if data:
+            return parse_page(path, decode(data, path)[0], style=ws.vault.link_style)
+    return None
+
+
+def _leads(page: Page | None) -> tuple[object, ...]:
+    """Return what a citation of this page would be followed to."""
+    if page is None:
+        return ()
+    named = named_sources(page)
+    if not (named.files or named.urls or own_citekey(page) or is_source_page(page)):
+        return ()
+    return named, own_citekey(page)

@@ -1,10 +1,10 @@
-"""Remember a vault's pages as they were when a coding agent's turn began, and what it has been told since.
+"""Remember a vault's files as they were when a coding agent's turn began, and what it has been told since.
 
-Sessions that run side by side share one history of the pages, and each reads it as of its own turn.
+Sessions that run side by side share one history of the files, and each reads it as of its own turn.
 """
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,13 @@ MIGRATIONS = (
         session TEXT NOT NULL, path TEXT NOT NULL, original TEXT, told TEXT NOT NULL,
         PRIMARY KEY (session, path));
     """,
+    # Version 1 copied no sources, so its turns cannot tell an old source from a new one.
+    """
+    ALTER TABLE turns ADD COLUMN label TEXT NOT NULL DEFAULT '';
+    ALTER TABLE turns ADD COLUMN tips TEXT NOT NULL DEFAULT '';
+    ALTER TABLE turns ADD COLUMN sent TEXT NOT NULL DEFAULT '[]';
+    UPDATE turns SET copied = 0;
+    """,
 )
 KEPT_FOR = 2 * 24 * 3600
 """Seconds after which a turn is taken to be over, and the copies that only it needs are deleted."""
@@ -29,8 +36,13 @@ KEPT_FOR = 2 * 24 * 3600
 class Turn(NamedTuple):
     began: float
     copied: bool
-    """Whether the pages were copied as it began. They were not if the hook first heard of it later."""
-    sent_back: bool = False
+    """Whether the files were copied as it began. They were not if the hook first heard of it later."""
+    sent_back: int = 0
+    """How often the agent has been made to go on."""
+    label: str = ""
+    """The agent's own name for the turn, if it gives one."""
+    tips: Sequence[str] = ()
+    """Git's commits as it began; see `git_arrivals.tips`."""
 
 
 class AgentTurns:
@@ -41,8 +53,10 @@ class AgentTurns:
         self.database.close()
 
     def turn(self, session: str) -> Turn | None:
-        rows = self.database.rows("SELECT began, copied, sent_back FROM turns WHERE session = ?", session)
-        return Turn._make(rows[0]) if rows else None
+        sql = "SELECT began, copied, sent_back, label, tips FROM turns WHERE session = ?"
+        for began, copied, sent_back, label, tips in self.database.rows(sql, session):
+            return Turn(began, copied, sent_back, label, tips.split())
+        return None
 
     def begin(self, session: str, turn: Turn) -> Turn:
         """Start a session's next turn, and delete what no turn needs any more."""
@@ -50,19 +64,28 @@ class AgentTurns:
         with self.database.transaction() as sql:
             sql.execute("DELETE FROM turns WHERE session = ? OR began < ?", (session, expired))
             sql.execute("DELETE FROM edits WHERE session NOT IN (SELECT session FROM turns)")
-            sql.execute("INSERT INTO turns VALUES (?, ?, ?, ?)", (session, *turn))
+            row = (session, turn.began, turn.copied, turn.label, " ".join(turn.tips))
+            sql.execute("INSERT INTO turns VALUES (?, ?, ?, 0, ?, ?, '[]')", row)
             sql.execute(
                 "DELETE FROM copies WHERE rowid IN (SELECT old.rowid FROM copies AS old JOIN copies AS new "
                 "ON new.path = old.path AND new.seen > old.seen "
                 "AND new.seen <= (SELECT min(began) FROM turns))"
             )
+            sql.execute("DELETE FROM copies WHERE data IS NULL AND seen <= (SELECT min(began) FROM turns)")
         return turn
 
-    def send_back(self, session: str) -> None:
-        self.database.run("UPDATE turns SET sent_back = 1 WHERE session = ?", session)
+    def send_back(self, session: str, ids: Sequence[str]) -> set[str]:
+        """Note that the agent is sent back for these findings, and return those that it has been already."""
+        with self.database.transaction():
+            stored = self.database.value("SELECT sent FROM turns WHERE session = ?", session)
+            known = set(json.loads(stored or "[]"))
+            if not known.issuperset(ids):
+                sql = "UPDATE turns SET sent_back = sent_back + 1, sent = ? WHERE session = ?"
+                self.database.run(sql, json.dumps(sorted(known.union(ids))), session)
+        return known
 
     def copy(self, signatures: Mapping[str, str], read: Callable[[str], bytes | None], now: float) -> None:
-        """Copy each page whose signature is new, and note those that are gone."""
+        """Copy each file whose signature is new, and note those that are gone."""
         with self.database.transaction() as sql:
             latest = dict(sql.execute("SELECT path, signature FROM latest"))
             changed = [path for path, signature in signatures.items() if latest.pop(path, None) != signature]
@@ -72,11 +95,11 @@ class AgentTurns:
             sql.executemany("DELETE FROM latest WHERE path = ?", ((p,) for p in latest))
 
     def changed_since(self, moment: float) -> list[str]:
-        """List the pages that were copied, or found to be gone, after `moment`."""
+        """List the files that were copied, or found to be gone, after `moment`."""
         rows = self.database.rows("SELECT DISTINCT path FROM copies WHERE seen > ? ORDER BY path", moment)
         return [path for (path,) in rows]
 
-    def page_at(self, path: str, moment: float) -> bytes | None:
+    def file_at(self, path: str, moment: float) -> bytes | None:
         data: bytes | None = self.database.value(
             "SELECT data FROM copies WHERE path = ? AND seen <= ? ORDER BY seen DESC LIMIT 1", path, moment
         )
@@ -96,3 +119,8 @@ class AgentTurns:
             told = self.database.value(f"SELECT told FROM edits {where}", session, path)
             self.database.run(f"UPDATE edits SET told = ?3 {where}", session, path, json.dumps(ids))
         return set(json.loads(told or "[]"))
+
+    def told(self, session: str) -> set[str]:
+        """Return the findings that the agent has been told of after its edits in this turn."""
+        sql = "SELECT value FROM edits, json_each(told) WHERE session = ?"
+        return {finding for (finding,) in self.database.rows(sql, session)}

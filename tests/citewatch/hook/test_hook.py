@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.conftest import COMMAND, PUMP, citing
+from tests.conftest import COMMAND, PUMP, Folder, citing
 
 PAGE = "wiki/pages/p.md"
 OLD_FAULT = '\nIt may run dry.[^2]\n\n[^2]: raw/pump.md §Pump L4 — "It must run dry"\n'
@@ -50,8 +50,14 @@ class ClaudeCode:
 
 
 class Codex(ClaudeCode):
+    turn = 0
+
     def common(self):
-        return {**super().common(), "transcript_path": None, "turn_id": "t1", "model": "a-model"}
+        return {**super().common(), "transcript_path": None, "turn_id": f"t{self.turn}", "model": "a-model"}
+
+    def prompt(self):
+        self.turn += 1
+        super().prompt()
 
     def write(self, text, path=PAGE):
         self.vault.put(path, text)
@@ -121,7 +127,6 @@ def test_an_error_from_a_shell_command_sends_the_agent_back_once(any_agent, pump
     any_agent.prompt()
     pump.put(PAGE, citing(90))
     assert "1 new error" in any_agent.stop()
-    pump.put(PAGE, citing(91))
     assert any_agent.stop(again=True) is None
     any_agent.prompt()
     assert any_agent.stop() is None
@@ -133,6 +138,135 @@ def test_it_does_not_loop_even_if_the_agent_forgets_that_it_was_sent_back(agent,
     assert [bool(agent.stop()) for _ in range(3)] == [True, False, False]
     pump.put(PAGE, citing(91))
     assert "91" in agent.stop()
+
+
+def test_a_mend_that_is_false_too_is_told_until_the_person_is(agent, pump):
+    agent.prompt()
+    for litres in (90, 91, 92):
+        pump.put(PAGE, citing(litres))
+        assert f"not {litres}" in agent.stop(again=litres > 90)
+    pump.put(PAGE, citing(93))
+    assert "not 93" in agent.send("Stop", stop_hook_active=True)["systemMessage"]
+    assert agent.stop() is None
+
+
+def test_a_false_figure_from_a_shell_command_is_told_once(any_agent, pump):
+    any_agent.prompt()
+    pump.put(PAGE, "It moves 75 litres.^[raw/pump.md]\n\nSee [[absent]]. The dam was built in 1931.\n")
+    told = any_agent.stop()
+    assert ("1 new warning" in told, "figure-not-in-source" in told) == (True, True)
+    assert any_agent.stop(again=True) is None
+
+
+def test_cursor_hears_a_warning_again_at_the_stop(cli, pump):
+    cursor = Cursor(cli, pump)
+    cursor.prompt()
+    cursor.write("It moves 75 litres.^[raw/pump.md]\n")
+    assert "figure-not-in-source" in cursor.stop()
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "told"),
+    [
+        ("UserPromptSubmit", {"source": "system"}, True),
+        ("UserPromptSubmit", {"source": "user", "agent_id": "sub"}, True),
+        ("UserPromptSubmit", {"turn_id": "first"}, True),
+        ("SessionStart", {"source": "compact"}, True),
+        ("UserPromptSubmit", {"source": "user"}, False),
+        ("UserPromptSubmit", {"turn_id": "second"}, False),
+    ],
+)
+def test_only_a_persons_prompt_begins_a_turn(name, fields, told, agent, pump):
+    agent.send("UserPromptSubmit", turn_id="first")
+    pump.put(PAGE, citing(90))
+    assert agent.send(name, **fields) is None
+    assert bool(agent.stop()) is told
+
+
+URL = "https://example.org/pump"
+QUOTE = 'The manual says that "the pump moves 40 litres a minute"'
+CLIPPING = f"---\nsource: {URL}\n---\n{PUMP}"
+
+
+@pytest.mark.parametrize("audited", [False, True])
+@pytest.mark.parametrize(
+    ("page", "path", "text"),
+    [
+        (citing(), "raw/pump.md", PUMP.replace("40", "45")),
+        (citing(), "raw/pump.md", None),
+        (citing().replace("raw/pump.md", "[[manual]]"), "wiki/pages/manual.md", "**Source:** raw/other.md\n"),
+        (citing().replace("raw/pump.md", "[[manual]]"), "wiki/pages/manual.md", None),
+        (f"{QUOTE} [@reed].\n", "refs.bib", "@book{reed, file={raw/other.md}}"),
+        (f"{QUOTE} ([manual]({URL})).\n", "raw/clip.md", CLIPPING.replace("40", "45")),
+    ],
+)
+def test_a_page_whose_source_the_agent_breaks_is_told_of(page, path, text, audited, agent, pump, audit):
+    pump.put("raw/other.md", PUMP.replace("40", "45"))
+    pump.put("raw/clip.md", CLIPPING)
+    pump.put("refs.bib", "@book{reed, file={raw/pump.md}}")
+    pump.page("manual", "**Source:** raw/pump.md\n")
+    pump.put(PAGE, page)
+    if audited:
+        audit(pump, "p")
+    agent.prompt()
+    if text is None:
+        (pump.root / path).unlink()
+    else:
+        pump.put(path, text)
+    assert f'in "{PAGE}"' in agent.stop()
+
+
+def test_a_note_of_a_plain_vault_is_a_source_too(cli, folder):
+    folder.put(".obsidian/app.json", "{}")
+    folder.put("pump.md", PUMP)
+    folder.put("p.md", citing().replace("raw/pump.md", "[[pump]]"))
+    agent = ClaudeCode(cli, folder)
+    agent.prompt()
+    folder.put("pump.md", PUMP.replace("40", "45"))
+    assert 'in "p.md"' in agent.stop()
+
+
+def test_a_harmless_edit_of_a_source_does_not_bring_up_old_findings(agent, pump):
+    pump.put(PAGE, citing() + OLD_FAULT)
+    agent.prompt()
+    pump.put("raw/pump.md", PUMP + "It is blue.\n")
+    assert agent.stop() is None
+
+
+@pytest.mark.parametrize("pull", ["--rebase", "--no-rebase", "--autostash --rebase"])
+@pytest.mark.parametrize("by_agent", [True, False])
+def test_after_a_pull_the_agents_faults_are_told_and_those_that_came_are_not(
+    pull, by_agent, agent, pump, tmp_path
+):
+    gap = "".join(f"\n## Part {number}\n" for number in range(4))
+    pump.put(PAGE, citing() + gap)
+    pump.put("raw/second.md", PUMP)
+    pump.page("second", citing().replace("pump.md", "second.md"))
+    pump.commit_all()
+    pump.git("clone", "-q", ".", str(tmp_path / "theirs"))
+    agent.prompt()
+    theirs = Folder(tmp_path / "theirs")
+    theirs.put(PAGE, citing() + gap + OLD_FAULT)
+    theirs.put("raw/second.md", PUMP.replace("40", "45"))
+    theirs.commit_all("theirs")
+    pump.put(PAGE, "# Mine\n\n" + citing(90 if by_agent else 40) + gap)
+    if "--autostash" not in pull:
+        pump.commit_all("mine")
+    pump.git("pull", "-q", "--no-edit", *pull.split(), str(theirs.root), "main")
+    told = agent.stop()
+    assert (told and ("1 new error" in told, "not 90" in told)) == ((True, True) if by_agent else None)
+
+
+def test_a_shell_command_reaches_a_vault_in_a_folder_of_the_repository(cli, tmp_path):
+    top = Folder(tmp_path / "top")
+    top.put("docs/notes/raw/pump.md", PUMP)
+    top.put(f"docs/notes/{PAGE}", citing())
+    top.commit_all()
+    agent = ClaudeCode(cli, top)
+    agent.prompt()
+    top.put(f"docs/notes/{PAGE}", citing(90))
+    top.commit_all("mine")
+    assert f'"docs/notes/{PAGE}"' in agent.stop()
 
 
 def test_a_finding_is_told_once_and_again_if_it_comes_back(agent):
@@ -166,7 +300,7 @@ def test_a_daemons_audit_of_the_edit_does_not_make_it_old(agent, pump, audit):
     assert "quote-altered" in agent.stop()
 
 
-def test_a_dismissed_finding_and_a_warning_do_not_block(agent, pump, cli):
+def test_a_dismissed_finding_and_a_warning_that_was_told_do_not_block(agent, pump, cli):
     agent.prompt()
     assert "warning figure-not-in-source" in agent.write(
         "It moves 75 litres.^[raw/pump.md]\n", "wiki/pages/w.md"
