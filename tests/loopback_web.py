@@ -8,6 +8,7 @@ Any other path is a 404. The fixture points every registry at the server.
 
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlsplit
 
@@ -15,12 +16,15 @@ import pytest
 
 from vault_audit.core.web.settings import WebSettings
 
-REGISTRIES = ("crossref", "doi", "pubmed", "orcid", "arxiv")
+REGISTRIES = (
+    *("crossref", "doi", "pubmed", "orcid", "arxiv"),
+    *("unpaywall", "openalex", "europepmc", "pmc", "wikipedia", "github", "wayback"),
+)
 
 
 def answer(status=200, body="", **headers):
-    kind = "application/json" if isinstance(body, dict) else "text/html"
-    data = json.dumps(body) if isinstance(body, dict) else body
+    kind = "application/json" if isinstance(body, dict | list) else "text/html"
+    data = json.dumps(body) if isinstance(body, dict | list) else body
     headers = {"content-type": kind} | {name.replace("_", "-"): value for name, value in headers.items()}
     return status, data if isinstance(data, bytes) else data.encode(), headers
 
@@ -30,6 +34,8 @@ class LoopbackWeb:
         self.routes = {}
         self.asked = []
         """(path, query, headers) of each request."""
+        self.times = []
+        """When each request came."""
         self.closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.owner = self
@@ -47,7 +53,7 @@ class LoopbackWeb:
     @property
     def config(self):
         urls = "".join(f'{name}_url = "{self.url}/{name}"\n' for name in REGISTRIES)
-        return f"[web]\nallow_private = true\n{urls}"
+        return f"[web]\nallow_private = true\npace = 0\n{urls}"
 
     def close(self):
         self.closing.set()
@@ -68,6 +74,7 @@ class _Handler(BaseHTTPRequestHandler):
         url, owner = urlsplit(self.path), self.server.owner
         path = unquote(url.path)
         owner.asked.append((path, {key: v[0] for key, v in parse_qs(url.query).items()}, self.headers))
+        owner.times.append(time.monotonic())
         replies = owner.routes.get(path, [answer(404, "Resource not found.")])
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
         try:

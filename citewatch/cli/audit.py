@@ -7,6 +7,7 @@ import click
 
 from citewatch.cli.options import (
     judge_option,
+    loose_folder,
     no_write_option,
     vault_option,
     workspace_for,
@@ -52,6 +53,12 @@ _MANY_PAGES = 200
     type=click.Choice(get_args(ReviewerName)),
     help="Who gives the second opinion, in place of the setting. It implies --strong.",
 )
+@click.option(
+    "--fetch",
+    is_flag=True,
+    help="First get the cited web pages and papers, into the state folder. The page need not be in a vault.",
+)
+@click.option("--open", "show", is_flag=True, help="Then open the page beside its sources in the browser.")
 @click.option("--estimate", is_flag=True, help="Print what the audit would cost, and do not run it.")
 @click.option(
     "--fail-on",
@@ -77,6 +84,8 @@ def command(
     judge: "JudgeName | None",
     strong: bool,
     reviewer: str | None,
+    fetch: bool,
+    show: bool,
     estimate: bool,
     fail_on: "Severity",
     no_write: bool,
@@ -100,12 +109,19 @@ def command(
     if files:
         # pre-commit names no deleted file.
         pages = (*pages, *map(str, staged_deletions((vault or Path()).absolute())))
-    vaults = files_by_vault(pages, vault) if files else {find_root(vault, pages[0] if pages else None): []}
+    if show and (files or len(pages) != 1):
+        raise CitewatchError("--open shows one page.", "Name one.")
+    first = pages[0] if pages and not files else None
+    loose = loose_folder(vault, first, allowed=fetch)
+    vaults = files_by_vault(pages, vault) if files else {loose or find_root(vault, first): []}
     if len(vaults) > 1 and output in ("json", "sarif"):
         raise CitewatchError("Those files lie in several vaults.", "Choose one with --vault DIR.")
     tally: Counter[str] = Counter()
     for root, given in vaults.items():
-        ws = workspace_for(root, judge=judge, write=not (no_write or estimate))
+        if loose:
+            ws = workspace_for(None, first, judge=judge, loose=True)
+        else:
+            ws = workspace_for(root, judge=judge, write=not (no_write or estimate))
         if files:
             paths = touched_by(ws, given)
         elif pages:
@@ -113,6 +129,10 @@ def command(
         else:
             paths = touched_since(ws, changed) if changed else ws.vault.pages()
         second = reviewer or (ws.settings.review.reviewer if strong else None)
+        if fetch:
+            from citewatch.cli.fetch import fetch_for_audit
+
+            fetch_for_audit(ws, paths)
         if estimate:
             _estimate(ws, paths, second, output)
             continue
@@ -125,6 +145,10 @@ def command(
             tally += _audit_named(ws, paths, second, output)
         else:
             tally += _audit_many(ws, paths, second, output, everything, fail_on)
+        if show:
+            from citewatch.cli.evidence import open_evidence
+
+            open_evidence(ws, paths[0])
     exit_for(tally, fail_on)
 
 

@@ -10,6 +10,7 @@ from vault_workflows.reports.escape import one_line
 if TYPE_CHECKING:
     from vault_workflows.audit.evidence import ClaimEvidence
     from vault_workflows.settings.schema import JudgeName
+    from vault_workflows.workspace.workspace import Workspace
 
 _COLOURS = {"supported": "green", "flagged": "red", "unchecked": "blue", "uncited": "yellow"}
 
@@ -57,6 +58,22 @@ def command(
         for reason in result.not_run:
             say(f"  {one_line(reason)}")
     exit_for(result.tally)
+
+
+def open_evidence(ws: "Workspace", path: str) -> None:
+    """Write a page's evidence file into the state folder, and show it if there is a display."""
+    import webbrowser
+
+    from citewatch.evidence.view import render_evidence
+    from citewatch.tray.availability import has_display
+    from vault_workflows.audit.pipeline import audit_snapshot
+
+    page = ws.vault.read_page(path)
+    file = ws.state_dir / "evidence.html"
+    file.write_bytes(render_evidence(ws, page, audit_snapshot(ws, page)).encode(errors="replace"))
+    say(f"The page beside its sources: {file}", err=True)
+    if has_display():
+        webbrowser.open(file.as_uri())
 
 
 def _print_claim(path: str, claim: "ClaimEvidence") -> None:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from citewatch.cli.output import say
-from vault_adapter.vault.discovery import find_root
+from vault_adapter.vault.discovery import find_root, folder_of_loose
 from vault_audit.judges.registry import JUDGES
+from vault_workflows.state.paths import fetched_dir
 
 if TYPE_CHECKING:
     from vault_workflows.settings.schema import JudgeName
@@ -43,6 +44,14 @@ profile_option = click.option(
 no_write_option = click.option("--no-write", is_flag=True, help="Leave the vault untouched.")
 
 
+def loose_folder(vault: Path | None, page: str | None, *, allowed: bool) -> Path | None:
+    """Return the folder of a file in no vault. Once its sources were fetched, any command takes it."""
+    folder = None if vault else folder_of_loose(page)
+    if folder and (allowed or fetched_dir(folder).is_dir()):
+        return folder
+    return None
+
+
 def workspace_for(
     vault: Path | None,
     page: str | None = None,
@@ -50,13 +59,20 @@ def workspace_for(
     judge: "JudgeName | None" = None,
     write: bool = True,
     quiet: bool = False,
+    loose: bool = False,
 ) -> "Workspace":
-    """Open the vault for the running command, and unless `quiet` say what its owner should know of it."""
+    """Open the vault for the running command, and unless `quiet` say what its owner should know of it.
+
+    With `loose`, `page` may be a file in no vault. Its folder then stands in for one, and is never written.
+    """
     from vault_workflows.workspace.workspace import open_workspace
 
-    ws = open_workspace(find_root(vault, page), judge, write)
+    if folder := loose_folder(vault, page, allowed=loose):
+        ws = open_workspace(folder, judge, write=False, loose=True)
+    else:
+        ws = open_workspace(find_root(vault, page), judge, write)
     click.get_current_context().call_on_close(ws.close)
     ws.on_report_error = cache(lambda notice: say(notice, err=True, colour="yellow"))
-    for notice in [*(ws.writer.recover() if write else ()), *(() if quiet else ws.vault.warnings)]:
+    for notice in [*(ws.writer.recover() if ws.write else ()), *(() if quiet else ws.vault.warnings)]:
         say(notice, err=True, colour="yellow")
     return ws

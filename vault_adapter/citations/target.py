@@ -31,3 +31,5 @@ class Resolution(NamedTuple):
     """It has a meaning only where there are no paths."""
     nearest: str = ""
     """For an unknown key, the most similar one in the bibliography."""
+    urls: tuple[str, ...] = ()
+    """The web addresses whose copies were looked for. Without paths, fetching them would bring the text."""

@@ -57,9 +57,14 @@ class Listing:
     """Paths relative to the root, with forward slashes. It may be read while another thread updates it."""
 
     def __init__(
-        self, root: Path, source_roots: Sequence[Path] = (), stand_ins: Mapping[str, Path] | None = None
+        self,
+        root: Path,
+        source_roots: Sequence[Path] = (),
+        stand_ins: Mapping[str, Path] | None = None,
+        depth: int | None = None,
     ) -> None:
         self.root = root
+        self._depth = depth
         self.stand_ins = stand_ins or {}
         """Files that are read in place of these paths, to see the vault as it was. They need not exist."""
         self.generation = 0
@@ -207,6 +212,8 @@ class Listing:
         self, folder: str, prefix: str, followed: frozenset[Path], more: list[_Folder]
     ) -> Iterator[str]:
         """List one folder, and add its own folders to `more`."""
+        if self._depth is not None and prefix.count("/") > self._depth:
+            return
         try:
             with os.scandir(folder) as scan:
                 entries = [entry for entry in scan if entry.name[0] != "." and entry.name != "node_modules"]

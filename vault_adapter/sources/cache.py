@@ -17,6 +17,7 @@ from vault_adapter.markdown.page import Page
 from vault_adapter.sources.bib_entries import Entry
 from vault_adapter.sources.bibliographies import Bibliographies
 from vault_adapter.sources.disk_cache import DiskCache
+from vault_adapter.sources.fetch_records import ABSTRACT_SUFFIX, FetchRecords
 from vault_adapter.sources.fuzzy_names import SourceNames, is_private
 from vault_adapter.sources.resolve import Lookup
 from vault_adapter.sources.source_page import named_bibliographies
@@ -65,6 +66,7 @@ class Sources:
         self._read: OrderedDict[str, _Read] = OrderedDict()
         self._size = 0
         self.urls = UrlIndex(vault)
+        self.fetched = FetchRecords(vault)
         self._index: (
             tuple[int, SourceNames, dict[tuple[Target, str], tuple[Resolution, dict[str, str]]]] | None
         ) = None
@@ -115,13 +117,15 @@ class Sources:
 
     def _load(self, path: str, signature: str) -> _Read:
         file = self.vault.file(path)
-        if is_private(path) or (
-            file.is_relative_to(self.vault.root) and is_private(file.relative_to(self.vault.root).as_posix())
-        ):
+        real = file.relative_to(self.vault.root).as_posix() if file.is_relative_to(self.vault.root) else path
+        if file.parent != self.vault.fetched_dir and (is_private(path) or is_private(real)):
             raise UnreadableError(f"{path} is a hidden file, which is never read.", "Cite a copy under raw/.")
         data = read_bytes(file, SOURCE_LIMIT, path)
         try:
             source = self._extract(path, data)
+            record = self.fetched.of_copy(path, source.sha)
+            if path.endswith(ABSTRACT_SUFFIX) or (record and record.partial):
+                source = replace(source, partial=True)
             entry = _Read(signature, source, len(source.text) + 64 * len(source.cues) + _OVERHEAD)
         except UnreadableError as error:
             # A new error, since the traceback of this one holds the file's bytes.

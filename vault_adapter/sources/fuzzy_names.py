@@ -14,6 +14,7 @@ from vault_adapter.files.git import repository_root
 from vault_adapter.files.listing import fold_name, is_hidden
 from vault_adapter.formats.registry import may_hold_text, suffix_of
 from vault_adapter.patterns import lazy
+from vault_adapter.sources.urls import name_pattern
 from vault_adapter.vault.vault import Vault
 
 _HASH = lazy(r"[-_.][0-9a-f]{6,64}$")
@@ -277,8 +278,8 @@ class SourceNames:
 
 
 def _has_id(name: str, identifier: str) -> bool:
-    whole = rf"(?<![A-Za-z0-9]){re.escape(identifier)}(?:v\d+)?(?![A-Za-z0-9])"
-    return identifier in name and re.search(whole, name) is not None
+    # A fetched copy is of one version, which its name does not give. It is found by its URL.
+    return not name.startswith("arxiv-org-") and name_pattern(identifier).search(name) is not None
 
 
 def _grouped(paths: Sequence[str], key: Callable[[str], str]) -> dict[str, list[str]]:

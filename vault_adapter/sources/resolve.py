@@ -1,7 +1,7 @@
 """Follow a citation's target to the files that it means."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from unicodedata import normalize
 from urllib.parse import unquote
 
@@ -14,12 +14,13 @@ from vault_adapter.patterns import lazy
 from vault_adapter.sources import zotero
 from vault_adapter.sources.bib_entries import Entry, attached_files
 from vault_adapter.sources.bibliographies import Bibliographies, nearest_key
+from vault_adapter.sources.fetch_records import ABSTRACT_SUFFIX, FetchRecords
 from vault_adapter.sources.fuzzy_names import SourceNames, missing
 from vault_adapter.sources.source_lines import is_file_name
 from vault_adapter.sources.source_page import Named, is_source_page, is_synthesis, named_sources, own_citekey
 from vault_adapter.sources.summaries import is_summary, may_be_summary
 from vault_adapter.sources.url_index import UrlIndex
-from vault_adapter.sources.urls import cached_stem, document_id
+from vault_adapter.sources.urls import cached_stem, document_id, work_url
 
 _ARXIV_ID = lazy(r"(?<!\d)(\d{4})[.-](\d{4,5})(?!\d)")
 
@@ -36,12 +37,14 @@ class Lookup:
         self._bibliographies = bibliographies
         self._folder = folder
         self._followed: set[str] = set()
+        self._addresses: dict[str, None] = {}
         self.signatures: dict[str, str] = {}
         self.lasting = True
         """False when the answer rests on more files than are worth noting."""
 
     def locate(self, target: Target) -> Resolution:
-        return self._past_summaries(self._find(target))
+        found = self._past_summaries(self._find(target))
+        return found._replace(urls=tuple(self._addresses))
 
     def _past_summaries(self, found: Resolution) -> Resolution:
         """Put the sources that a summary names in its place, however the summary was reached."""
@@ -124,8 +127,26 @@ class Lookup:
     def _copy_of(self, url: str) -> Resolution | None:
         if url.startswith("zotero:"):
             return self._zotero(url)
-        if copies := self._names.called(cached_stem(url)):
+        if copies := self._fetched(url):
             return self._names.one_of(copies, url)
+        return self._kept_copy_of(url) or self._abstract_of(url)
+
+    def _fetched(self, url: str) -> list[str]:
+        """Find the copy that is named after a URL, in the vault or else in the state folder."""
+        self._addresses[work_url(url)] = None
+        if copies := self._names.called(cached_stem(url)) or self._names.called(cached_stem(work_url(url))):
+            return copies
+        self.lasting = False
+        copy = FetchRecords(self._vault).copy_in_state(url)
+        return [copy] if copy and not copy.endswith(ABSTRACT_SUFFIX) else []
+
+    def _abstract_of(self, url: str) -> Resolution | None:
+        copies = self._vault.files.named(cached_stem(work_url(url)) + ABSTRACT_SUFFIX)
+        copy = copies[0] if copies else FetchRecords(self._vault).copy_in_state(url)
+        return Resolution((copy,), "Only its abstract is at hand.") if copy else None
+
+    def _kept_copy_of(self, url: str) -> Resolution | None:
+        """Find a copy that the owner has downloaded or clipped."""
         if (identity := document_id(url)) and (found := self._by_id(*identity, wanted=url)):
             return found
         self.lasting = False
@@ -176,10 +197,11 @@ class Lookup:
         if documents := self._names.documents_called(key) or self._names.documents_called(f"@{key}"):
             return self._names.one_of(documents, f"@{key}", "from the key in its name")
         notes = [path for path in self._vault.files.named(f"@{key}.md") if self._is_note(path)]
-        copies = (self._copy_of(url) for entry, _ in entries for url in entry.urls)
-        for found in (*copies, *map(self._through_page, notes)):
-            if found and found.paths and found.paths[0] not in notes:
+        for found in map(self._through_page, notes):
+            if found.paths and found.paths[0] not in notes:
                 return found
+        if found_copies := _joined(self._copy_of(url) for entry, _ in entries for url in entry.urls):
+            return found_copies
         if entries or notes:
             return missing(*_why_no_text(key, [entry for entry, _ in entries]), problem="no-text")
         if broken := next((one.error for one in read if one.error), ""):
@@ -281,16 +303,14 @@ class Lookup:
         """Infer a source page's file. If it names one that is absent, only a fetched copy may stand in,
         because the named file is what its line numbers mean."""
         if absent:
-            copies = [path for url in named.urls for path in self._names.called(cached_stem(url))]
+            copies = [path for url in named.urls for path in self._fetched(url)]
             how = "to stand in for the absent file, as the cached copy of its URL"
             return self._names.one_of(copies, page.path, how) if copies else None
         if copies := self._names.called(page.slug):
             return self._names.one_of(copies, f"The source of {page.path}", "from the source page's name")
         found = [copy for url in named.urls if (copy := self._copy_of(url))]
-        if paths := tuple(dict.fromkeys(path for copy in found for path in copy.paths)):
-            return Resolution(
-                paths, " ".join(dict.fromkeys(copy.note for copy in found if copy.paths)).strip()
-            )
+        if found_copies := _joined(found):
+            return found_copies
         if key := own_citekey(page):
             found.append(self._citekey(key, ""))
             if found[-1].paths:
@@ -341,8 +361,21 @@ class Lookup:
         return bool(self.signatures[path]) and not (self._vault.root / path).is_dir()
 
 
+def _joined(copies: Iterable[Resolution | None]) -> Resolution | None:
+    found = [copy for copy in copies if copy and copy.paths]
+    if not found:
+        return None
+    paths = dict.fromkeys(path for copy in found for path in copy.paths)
+    return Resolution(tuple(paths), " ".join(dict.fromkeys(copy.note for copy in found)).strip())
+
+
 def _why_no_text(key: str, entries: Sequence[Entry]) -> tuple[str, str]:
     files = [path for entry in entries for path in attached_files(entry.files)]
+    if not files and any(entry.urls for entry in entries):
+        return (
+            f"The text of @{key} is not at hand.",
+            f"Run `citewatch fetch`, or put it in the vault as {key}.pdf.",
+        )
     if not files:
         return (
             f"The text of @{key} is not at hand.",
@@ -356,4 +389,4 @@ def _why_no_text(key: str, entries: Sequence[Entry]) -> tuple[str, str]:
 
 def _how_to_cache(url: str) -> str:
     suffix = ".pdf" if url.lower().partition("#")[0].endswith(".pdf") else ".html"
-    return f"Let `citewatch fix` fetch it, or save it as assets/{cached_stem(url)}{suffix}."
+    return f"Run `citewatch fetch`, or save it as assets/{cached_stem(url)}{suffix}."

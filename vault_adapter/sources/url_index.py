@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from vault_adapter.patterns import lazy
 from vault_adapter.sources.source_lines import urls_in
 from vault_adapter.sources.source_page import SOURCE_KEYS
-from vault_adapter.sources.urls import canonical, identity
+from vault_adapter.sources.urls import arxiv_id, canonical, identity
 from vault_adapter.vault.exclusions import is_named_as_report
 from vault_adapter.vault.vault import Vault
 
@@ -40,7 +40,17 @@ class UrlIndex:
         recent = len(files) > _SMALL_VAULT and time.monotonic() - self._checked < _LARGE_VAULT_SECONDS
         if self._generation != files.content_generation or not recent:
             self._refresh()
-        return self._files.get(canonical(url)) or self._files.get(identity(url), [])
+        return self._files.get(canonical(url)) or self._files.get(identity(url)) or self._any_version(url)
+
+    def _any_version(self, url: str) -> list[str]:
+        """An arXiv id without a version fits one with, and the other way round."""
+        paper, version = arxiv_id(url)
+        if not paper:
+            return []
+        bare = identity(f"arxiv.org/abs/{paper}")
+        if version:
+            return self._files.get(bare, [])
+        return [path for name, paths in self._files.items() if name.startswith(f"{bare}v") for path in paths]
 
     def any_names_an_origin(self, paths: Iterable[str]) -> bool:
         """Say whether any of these changed files gives a URL as its origin, or did when last read."""

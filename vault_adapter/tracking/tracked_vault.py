@@ -9,6 +9,7 @@ from vault_adapter.formats.source import Source
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.stamps import page_digest
 from vault_adapter.sources.cache import Sources
+from vault_adapter.sources.fetch_records import FetchRecord
 from vault_adapter.sources.source_page import named_bibliographies
 from vault_adapter.tracking.dependencies import dependency
 from vault_adapter.vault.vault import Vault
@@ -67,6 +68,12 @@ class TrackedVault:
             self._read = {path: self.sources.read(path)}
         return self._read[path]
 
+    def fetch_record(self, url: str) -> FetchRecord | None:
+        """Return what the last attempt to fetch a URL gave."""
+        record = self.sources.fetched.of_url(url)
+        self._note("fetched", url, hashlib.sha256(repr(record).encode()).hexdigest()[:16] if record else "")
+        return record
+
     def source_paths(self) -> list[str]:
         """List every source. The caller is taken to depend on the text of them all."""
         paths = self.vault.source_paths()
@@ -93,6 +100,8 @@ class TrackedVault:
                 again.page(parts[0])
             elif kind == "source":
                 again.locate(Target._make((*parts[1:-1], "")[:3]), _page_in(parts[0]))
+            elif kind == "fetched":
+                again.fetch_record(parts[0])
             elif kind == "sources":
                 again.source_paths()
         return next(iter(again.dependencies), "")

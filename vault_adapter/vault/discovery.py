@@ -31,6 +31,14 @@ def find_root(given: Path | None = None, page: str | None = None) -> Path:
     return _vault_at_home()
 
 
+def folder_of_loose(page: str | None) -> Path | None:
+    """Return the folder of `page`, if that is the path of a file which lies in no vault."""
+    if not page or not os.path.isfile(Path(page).expanduser()):  # noqa: PTH113 - it never raises
+        return None
+    folder = path_on_disk(Path(page).expanduser().absolute().parent)
+    return None if root_above(folder) else folder
+
+
 def root_above(start: Path) -> Path | None:
     """Return the vault that holds a folder. One that is marked comes before one that only looks like it."""
     folders = [start, *start.parents]

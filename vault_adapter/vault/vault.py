@@ -32,6 +32,7 @@ from vault_adapter.vault.links import OuterVault, resolve_link
 
 _SYSTEM_NAMES = {"schema.md", "index.md", "log.md", "readme.md", "agents.md", "claude.md", "gemini.md"}
 _CITES_INLINE = re.compile(r"\^\[[^\]\n]{1,300}\.\w{2,4}\b|^\[\^[^\]\n]+\]:|\(source: ", re.M | re.I)
+_LOOSE_DEPTH = 1
 _PAGES_SAMPLED = 200
 _SHORTEST_COPY = 200
 
@@ -46,10 +47,16 @@ class Vault:
         source_roots: Sequence[str] = (),
         exclude: Sequence[str] = (),
         stand_ins: Mapping[str, Path] | None = None,
+        fetched_dir: Path | None = None,
+        loose: bool = False,
     ) -> None:
+        """A `loose` one is only the folder around some file, so no more than its top is listed."""
         self.root = path_on_disk(root)
         self.source_roots = tuple(Path(folder).expanduser().resolve() for folder in source_roots)
-        self.files = Listing(self.root, self.source_roots, stand_ins)
+        self.fetched_dir = fetched_dir and fetched_dir.resolve()
+        """Where, in the state folder, what was fetched for this vault is kept."""
+        self._outside = (*self.source_roots, *filter(None, [self.fetched_dir]))
+        self.files = Listing(self.root, self._outside, stand_ins, depth=_LOOSE_DEPTH if loose else None)
         self._warnings: list[str] = []
         self._reports: dict[str, tuple[str, bool]] = {}
         self.conventions = load_toml(Conventions, self.file(CONVENTIONS_FILE))
@@ -126,9 +133,7 @@ class Vault:
             real = os.path.realpath(self.files.absolute(path))
         except ValueError as error:
             raise UnreadableError(f"{path!r} is not a file name.", "Correct the path.") from error
-        if not any(
-            f"{real}{os.sep}".startswith(f"{root}{os.sep}") for root in (self.root, *self.source_roots)
-        ):
+        if not any(f"{real}{os.sep}".startswith(f"{root}{os.sep}") for root in (self.root, *self._outside)):
             raise UnreadableError(
                 f"{path} leads outside the vault.", "Copy the file in, or add its folder to `source_roots`."
             )

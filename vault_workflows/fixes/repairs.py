@@ -6,19 +6,18 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from vault_adapter.citations.target import Target
-from vault_adapter.errors import CitewatchError, UnreadableError
+from vault_adapter.errors import UnreadableError
 from vault_adapter.markdown.edits import Edit, apply_edits
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.parse import parse_page
 from vault_adapter.sources.source_page import named_sources
-from vault_adapter.sources.urls import cached_stem
 from vault_audit.citations.cited import real_citations
 from vault_audit.citations.claims.new_footnote import footnotes_for
 from vault_audit.core.finding import Finding, Fix
 from vault_audit.gates.links import check_links, target_of
 from vault_workflows.audit.pipeline import audit_snapshot
 from vault_workflows.fixes.init import citations_section
-from vault_workflows.workspace.recorded_edits import add_file, apply_changes
+from vault_workflows.workspace.recorded_edits import apply_changes
 from vault_workflows.workspace.workspace import Workspace
 
 _MOST_CANDIDATES = 5
@@ -69,17 +68,9 @@ def carry_out(ws: Workspace, repair: Repair, run: str) -> None:
     if not repair.url:
         apply_changes(ws, repair.page, repair.edits, summary=repair.title, run=run)
         return
-    from vault_audit.core.web.fetch import fetch
+    from vault_workflows.sources.fetching import fetch_one
 
-    fetched = fetch(repair.url, ws.settings.web)
-    if not fetched.suffix:
-        raise CitewatchError(
-            f"{repair.url} is {fetched.media_type}, which cannot be read.", "Save a text copy."
-        )
-    folder = next((name for name in ws.vault.source_dirs if name.lower().endswith("assets")), "assets")
-    add_file(
-        ws, f"{folder}/{cached_stem(repair.url)}{fetched.suffix}", fetched.body, summary=repair.title, run=run
-    )
+    fetch_one(ws, repair.url, repair.page, run)
 
 
 def _new_date(ws: Workspace, page: Page) -> list[Edit]:

@@ -39,6 +39,11 @@ def vault_dir(root: Path) -> Path:
     return _private(state_dir() / vault_id(root))
 
 
+def fetched_dir(root: Path) -> Path:
+    """Name the folder for what was fetched for one vault, which may not exist yet."""
+    return state_path() / vault_id(root) / "fetched"
+
+
 def _private(folder: Path) -> Path:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from vault_adapter.files.listing import path_on_disk
 from vault_adapter.sources.cache import Sources
 from vault_adapter.tracking.tracked_vault import TrackedVault
 from vault_adapter.vault.silenced import Silenced, signatures
 from vault_adapter.vault.vault import Vault
 from vault_adapter.writing.safe_write import WriteError
 from vault_workflows.settings.schema import JudgeName, Settings, load_settings
-from vault_workflows.state.paths import vault_dir
+from vault_workflows.state.paths import fetched_dir, vault_dir
 from vault_workflows.state.store import Store
 from vault_workflows.state.version import VERSION
 
@@ -40,14 +41,21 @@ class Workspace:
         write: bool,
         now: Callable[[], datetime],
         stand_ins: Mapping[str, Path] | None = None,
+        loose: bool = False,
     ) -> None:
         self.settings = settings
         self.judge = settings.chosen_judge
         self.write = write
         """Whether the vault may be written."""
         self.now = now
+        self.fetched_dir = fetched_dir(path_on_disk(root))
         self.vault = Vault(
-            root, source_roots=settings.source_roots, exclude=settings.exclude, stand_ins=stand_ins
+            root,
+            source_roots=settings.source_roots,
+            exclude=settings.exclude,
+            stand_ins=stand_ins,
+            fetched_dir=self.fetched_dir,
+            loose=loose,
         )
         self.state_dir = vault_dir(self.vault.root)
         self.sources = Sources(self.vault, state_dir=self.state_dir, bibliographies=settings.bibliography)
@@ -149,10 +157,13 @@ def open_workspace(
     *,
     settings: Settings | None = None,
     now: Callable[[], datetime] = local_time,
+    loose: bool = False,
 ) -> Workspace:
     """Open a vault. `judge` overrides the settings, which are the user's own unless given."""
     settings = settings or load_settings(root)
-    return Workspace(root, msgspec.structs.replace(settings, judge=judge) if judge else settings, write, now)
+    if judge:
+        settings = msgspec.structs.replace(settings, judge=judge)
+    return Workspace(root, settings, write, now, loose=loose)
 
 
 def _hash(*values: object) -> str:

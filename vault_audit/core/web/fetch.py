@@ -6,18 +6,25 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import TYPE_CHECKING, Literal
+from urllib.parse import quote
 
 from vault_adapter.errors import CitewatchError
 from vault_adapter.files.read import MB
 from vault_audit.core.web.settings import WebSettings
 
 if TYPE_CHECKING:
+    import ssl
+
     import httpx2
 
 Resolver = Callable[[str, int], Sequence[str]]
-Failure = Literal["refused", "no-host", "too-large", "unreachable", "status"]
+Gate = Callable[[str, Callable[[], "Fetched"]], "Fetched"]
+"""It gets each URL of a chain of redirects, and the function that requests it. It may wait, or refuse."""
+Failure = Literal["refused", "robots", "no-host", "too-large", "unreachable", "status"]
 
+BUSY = (429, 503)
 _REDIRECTS = (301, 302, 303, 307, 308)
 _MOST_HOPS = 10
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -104,29 +111,46 @@ def fetch(url: str, settings: WebSettings) -> Fetched:
     return fetched
 
 
+def _at_once(url: str, send: Callable[[], Fetched]) -> Fetched:
+    return send()
+
+
 def request(
     url: str,
     settings: WebSettings,
     *,
     accept: str = "*/*",
     trusted: bool = False,
+    gate: Gate = _at_once,
     resolve: Resolver = _resolve,
     transport: "httpx2.BaseTransport | None" = None,
 ) -> Fetched:
     """GET `url`, whatever the status. A `trusted` URL is the user's own, so its host may be private."""
     import httpx2
 
-    deadline = time.monotonic() + settings.timeout
+    # Some sites set a cookie and redirect until they get it back. None outlives this one fetch.
+    cookies = httpx2.Cookies()
+    seconds_left = settings.timeout
+
+    def send(here: httpx2.URL, addresses: Sequence[str]) -> Fetched:
+        nonlocal seconds_left
+        deadline = time.monotonic() + seconds_left
+        try:
+            fetched = _get(here, addresses, accept, cookies, settings, deadline, transport)
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
+            why = str(error) or type(error).__name__
+            if isinstance(error, httpx2.TimeoutException) or time.monotonic() >= deadline:
+                why = f"no full answer in {settings.timeout:g} s"
+            raise FetchError("unreachable", f"{url} could not be fetched: {why}.", "Try it later.") from error
+        if fetched.status not in BUSY:
+            seconds_left = deadline - time.monotonic()
+        return fetched
+
     first = here = _parse(url)
     for _ in range(_MOST_HOPS):
         allowed = settings.allow_private or (trusted and here.netloc == first.netloc)
         addresses = check_address(str(here), allowed, resolve)
-        try:
-            fetched = _get(here, addresses, accept, settings, deadline, transport)
-        except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
-            late = isinstance(error, httpx2.TimeoutException) or time.monotonic() >= deadline
-            why = f"no full answer in {settings.timeout:g} s" if late else str(error) or type(error).__name__
-            raise FetchError("unreachable", f"{url} could not be fetched: {why}.", "Try it later.") from error
+        fetched = gate(str(here), partial(send, here, addresses))
         if fetched.status not in _REDIRECTS or "location" not in fetched.headers:
             return fetched
         here = _parse(fetched.headers["location"], here)
@@ -149,27 +173,34 @@ def _get(
     url: "httpx2.URL",
     addresses: Sequence[str],
     accept: str,
+    cookies: "httpx2.Cookies",
     settings: WebSettings,
     deadline: float,
     transport: "httpx2.BaseTransport | None",
 ) -> Fetched:
     import httpx2
 
-    headers = {"Host": url.netloc.decode("ascii"), "Accept": accept, "User-Agent": "citewatch"}
+    # Cookies belong to the host's name, and the connection is made to its address.
+    named = httpx2.Request("GET", url, headers={"Accept": accept, "User-Agent": _agent(settings.contact)})
+    cookies.set_cookie_header(named)
     proxy = None if transport else _proxy_for(url, addresses)
     # Connecting to the address that was checked keeps a second DNS answer from swapping it.
     routes = [url] if proxy else [url.copy_with(host=address) for address in addresses]
     for number, route in enumerate(routes):
         left = max(deadline - time.monotonic(), 0.001)
         timeout = httpx2.Timeout(left, connect=left / min(len(routes) - number, 3))
-        with httpx2.Client(transport=transport, proxy=proxy, timeout=timeout, trust_env=False) as client:
+        client = httpx2.Client(
+            transport=transport, proxy=proxy, timeout=timeout, trust_env=False, verify=_certificates()
+        )
+        with client:
             # A timeout is per read, so a server that drips its headers would never meet it.
             cutoff = threading.Timer(left, client.close)
             cutoff.daemon = True
             cutoff.start()
             try:
                 extensions = {"sni_hostname": url.raw_host.decode("ascii")}
-                with client.stream("GET", route, headers=headers, extensions=extensions) as response:
+                with client.stream("GET", route, headers=named.headers, extensions=extensions) as response:
+                    cookies.extract_cookies(httpx2.Response(200, headers=response.headers, request=named))
                     body = b"" if response.status_code in _REDIRECTS else _body(response, url, settings)
                     return Fetched(str(url), response.status_code, dict(response.headers), body)
             except (httpx2.ConnectError, httpx2.ConnectTimeout):
@@ -178,6 +209,23 @@ def _get(
             finally:
                 cutoff.cancel()
     raise httpx2.ConnectError("its host has no address")
+
+
+@cache
+def _agent(contact: str) -> str:
+    from importlib.metadata import version
+
+    if not contact:
+        return f"citewatch/{version('citewatch')}"
+    return f"citewatch/{version('citewatch')} (mailto:{quote(contact, safe='@+')})"
+
+
+@cache
+def _certificates() -> "ssl.SSLContext":
+    """Load them once, since that takes longer than most requests."""
+    import httpx2
+
+    return httpx2.create_ssl_context(trust_env=False)
 
 
 def _proxy_for(url: "httpx2.URL", addresses: Sequence[str]) -> str | None:

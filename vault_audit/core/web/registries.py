@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from html import escape, unescape
 from typing import Any, Literal
 from urllib.parse import quote, urlencode
 from xml.etree import ElementTree
@@ -29,19 +30,28 @@ class Record:
     """What came back, as text that evidence can be quoted from."""
     note: str = ""
     """Why it is missing or unverifiable, or what notice the work carries."""
+    title: str = ""
+    authors: str = ""
+    """Their family names."""
+    abstract: str = ""
+    """As HTML or JATS."""
+    version: str = ""
+    """Of an arXiv paper, such as `v2`."""
+    updated: str = ""
+    """The day of that version."""
 
 
 def doi(client: PoliteClient, value: str) -> Record:
     contact = client.settings.contact
     query = f"?{urlencode({'mailto': contact})}" if contact else ""
-    url = f"{client.settings.crossref_url.rstrip('/')}/works/{_path(value)}{query}"
+    url = f"{client.settings.crossref_url.rstrip('/')}/works/{doi_path(value)}{query}"
     reply = client.get("crossref", 0.1 if contact else 0.2, url, _JSON)
     if reply.status == 200:
         return _work(json.loads(reply.body)["message"])
     if reply.status != 404:
         return _no_answer("Crossref", reply)
     # Crossref is one agency of several. Only doi.org can say that a DOI does not exist.
-    url = f"{client.settings.doi_url.rstrip('/')}/{_path(value)}"
+    url = f"{client.settings.doi_url.rstrip('/')}/{doi_path(value)}"
     reply = client.get("doi.org", 0.2, url, "application/vnd.citationstyles.csl+json")
     redirected = reply.url.partition("/10.")[0] != url.partition("/10.")[0]
     if reply.status == 404 and not redirected:
@@ -73,9 +83,12 @@ def pubmed(client: PoliteClient, value: str) -> Record:
         Pages=paper.get("pages"),
         Type=paper.get("pubtype"),
     )
+    # PubMed writes a name as "Reed AB".
+    names = (re.sub(r" [A-Z]{1,3}$", "", author["name"]) for author in paper.get("authors", []))
+    record = Record("found", text, title=_plain(paper.get("title")), authors="; ".join(names))
     if "Retracted Publication" in paper.get("pubtype", []):
-        return Record("retracted", text, "PubMed lists it as a retracted publication")
-    return Record("found", text)
+        return replace(record, status="retracted", note="PubMed lists it as a retracted publication")
+    return record
 
 
 def orcid(client: PoliteClient, value: str) -> Record:
@@ -111,17 +124,28 @@ def arxiv(client: PoliteClient, value: str) -> Record:
     if entry is None or "/abs/" not in entry.findtext("atom:id", "", _ATOM):
         return Record("missing", note="arXiv has no such id")
     summary, comment = (entry.findtext(tag, "", _ATOM) for tag in ("atom:summary", "arxiv:comment"))
+    title = " ".join(entry.findtext("atom:title", "", _ATOM).split())
+    authors = [name.text or "" for name in entry.findall("atom:author/atom:name", _ATOM)]
     text = _lines(
-        Title=entry.findtext("atom:title", "", _ATOM),
-        Authors=[name.text for name in entry.findall("atom:author/atom:name", _ATOM)],
+        Title=title,
+        Authors=authors,
         Published=entry.findtext("atom:published", "", _ATOM)[:10],
         Journal=entry.findtext("arxiv:journal_ref", "", _ATOM),
         Comment=comment,
         Abstract=summary,
     )
+    record = Record(
+        "found",
+        text,
+        title=title,
+        authors="; ".join(name.rpartition(" ")[2] for name in authors),
+        abstract=escape(" ".join(summary.split()), quote=False),
+        version="".join(re.findall(r"v\d+$", entry.findtext("atom:id", "", _ATOM))),
+        updated=entry.findtext("atom:updated", "", _ATOM)[:10],
+    )
     if _WITHDRAWN.search(comment) or _WITHDRAWN.search(summary[:200]):
-        return Record("retracted", text, "its arXiv entry says that it was withdrawn")
-    return Record("found", text)
+        return replace(record, status="retracted", note="its arXiv entry says that it was withdrawn")
+    return record
 
 
 def _work(work: dict[str, Any]) -> Record:
@@ -144,7 +168,21 @@ def _work(work: dict[str, Any]) -> Record:
         Notices=note,
         Abstract=re.sub(r"<[^>]+>", " ", work.get("abstract", "")),
     )
-    return Record("retracted" if _is_retracted(work.get("updated-by", [])) else "found", text, note)
+    names = (one.get("family") or one.get("name") or one.get("literal") for one in work.get("author", []))
+    return Record(
+        "retracted" if _is_retracted(work.get("updated-by", [])) else "found",
+        text,
+        note,
+        title=_plain(work.get("title")),
+        authors="; ".join(filter(None, names)),
+        abstract=work.get("abstract", ""),
+    )
+
+
+def _plain(title: str | list[str] | None) -> str:
+    if isinstance(title, list):
+        title = " ".join(title)
+    return " ".join(unescape(re.sub(r"</?[a-z][^<>]*>", "", title or "")).split())
 
 
 def _is_retracted(updates: list[dict[str, Any]]) -> bool:
@@ -180,7 +218,7 @@ def _lines(**fields: Any) -> str:
     return "\n".join(f"{name}: {' '.join(text.split())}" for name, text in texts.items() if text.strip())
 
 
-def _path(value: str) -> str:
+def doi_path(value: str) -> str:
     """Escape a DOI for a URL, also dots between slashes, so that it cannot climb the path."""
     return re.sub(r"(?<=/)\.\.?(?=/|$)", lambda dots: "%2E" * len(dots[0]), quote(value))
 
