@@ -62,8 +62,6 @@ def sweep(ws: Workspace, tell: Tell, *, background: bool = False, batch: bool | 
     after_sweep.during_sweep(ws, tell, background=background)
 
     audited = len({*checked, *unjudged})
-    if audited or stale.gone:
-        ws.store.drop_unused_facts()
     summary = _sum_up(ws, background)
     if outdated or stale.gone:
         wiki_log.log_vault(ws, summary.pages, summary.tally, summary.report)

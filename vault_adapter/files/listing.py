@@ -63,8 +63,8 @@ class Listing:
         stand_ins: Mapping[str, Path] | None = None,
         depth: int | None = None,
     ) -> None:
-        self.root = root
         self._depth = depth
+        self.root, self._root_name = root, str(root)
         self.stand_ins = stand_ins or {}
         """Files that are read in place of these paths, to see the vault as it was. They need not exist."""
         self.generation = 0
@@ -110,7 +110,7 @@ class Listing:
             elsewhere = Path(os.path.normpath(path[3:]))
             if any(map(elsewhere.is_relative_to, self._source_roots)):
                 return str(elsewhere)
-        return os.path.join(self.root, path)  # noqa: PTH118 - pathlib is 5 times slower
+        return os.path.join(self._root_name, path)  # noqa: PTH118 - pathlib is 5 times slower
 
     def stand_in_for(self, file: Path) -> Path:
         """Return the file to read in place of one that is named by its absolute path."""
@@ -167,6 +167,9 @@ class Listing:
                 {path for path in self._paths if path.startswith(tuple(self.denied))} if self.denied else ()
             )
             changed = found.union(kept) ^ self._paths
+            if not self._paths:
+                self._fill(found)
+                return changed
             if len(changed) > _FEW:
                 self._in_order = None
             for path in changed:
@@ -189,6 +192,16 @@ class Listing:
             if changed:
                 self._mark(path, present)
             return changed
+
+    def _fill(self, paths: set[str]) -> None:
+        """Take in the first listing. Every command waits for this, so it does not go through `_mark`."""
+        in_order, names = sorted(paths), dict[str, tuple[str, ...]]()
+        for path in in_order:
+            name = fold_name(path.rpartition("/")[2])
+            names[name] = (*names[name], path) if name in names else (path,)
+        self._paths, self._names, self._in_order = paths, names, in_order
+        self.generation += len(paths)
+        self.content_generation += len(paths)
 
     def _mark(self, path: str, present: bool) -> None:
         name = fold_name(path.rpartition("/")[2])

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from vault_adapter.citations.target import Resolution, Target
 from vault_adapter.errors import UnreadableError
+from vault_adapter.files.disk_cache import DiskCache
 from vault_adapter.files.read import MB, SOURCE_LIMIT, read_bytes
 from vault_adapter.formats.registry import format_of, read_source
 from vault_adapter.formats.source import PdfPage, Section, Source
 from vault_adapter.markdown.page import Page
 from vault_adapter.sources.bib_entries import Entry
 from vault_adapter.sources.bibliographies import Bibliographies
-from vault_adapter.sources.disk_cache import DiskCache
 from vault_adapter.sources.fetch_records import ABSTRACT_SUFFIX, FetchRecords
 from vault_adapter.sources.fuzzy_names import SourceNames, is_private
 from vault_adapter.sources.resolve import Lookup
@@ -59,6 +59,7 @@ class Sources:
         bibliographies: Sequence[str] = (),
     ) -> None:
         self._disk = DiskCache(state_dir and state_dir / "extracted")
+        self.page_names = DiskCache(state_dir and state_dir / "page-names", kept=8 * MB)
         self.bibliographies = Bibliographies(vault, self._disk, bibliographies)
         self.vault = vault
         self._keep = keep

@@ -1,5 +1,6 @@
 """Find pages by what people call them: their title, an alias, or their slug however it is spelled."""
 
+import hashlib
 import math
 import re
 import time
@@ -8,6 +9,7 @@ from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 from vault_adapter.errors import UnreadableError
+from vault_adapter.files.disk_cache import DiskCache
 from vault_adapter.files.read import read_text
 from vault_adapter.markdown.frontmatter import Frontmatter, read_frontmatter
 from vault_adapter.vault.vault import Vault
@@ -20,11 +22,13 @@ _NOT_NAME = re.compile(r"[^\w+#]+|_")
 _WAIT_FACTOR = 20
 """The files are looked at again after this many times as long as that took, which bounds its cost."""
 
+_Names = dict[str, tuple[str, set[str]]]
+"""Each page's signature, and the keys of its names."""
+
 
 class _Index:
     def __init__(self) -> None:
-        self.names: dict[str, tuple[str, set[str]]] = {}
-        """Each page's signature, and the keys of its names."""
+        self.names: _Names = {}
         self.pages: dict[str, list[str]] = {}
         self.due = 0.0
 
@@ -32,11 +36,11 @@ class _Index:
 _indexes: WeakKeyDictionary[Vault, _Index] = WeakKeyDictionary()
 
 
-def pages_called(vault: Vault, name: str) -> list[str]:
+def pages_called(vault: Vault, name: str, shared: DiskCache | None = None) -> list[str]:
     """List the pages of this name, whatever its letter case, spacing and punctuation."""
     index = _indexes.setdefault(vault, _Index())
     if time.monotonic() >= index.due:
-        _refresh(vault, index)
+        _refresh(vault, index, shared or DiskCache(None))
     return [path for path in index.pages.get(_key(name), ()) if path in vault.files]
 
 
@@ -44,17 +48,33 @@ def _key(name: str) -> str:
     return _NOT_NAME.sub("", unicodedata.normalize("NFKC", name).casefold())
 
 
-def _refresh(vault: Vault, index: _Index) -> None:
+def _refresh(vault: Vault, index: _Index, shared: DiskCache) -> None:
     started = time.monotonic()
     signatures = {path: vault.files.signature(path) for path in vault.pages()}
-    wait = math.inf if vault.files.is_frozen else (time.monotonic() - started) * _WAIT_FACTOR
-    names, pages = {}, dict[str, list[str]]()
-    for path, signature in signatures.items():
-        known = index.names.get(path)
-        names[path] = known if known and known[0] == signature else (signature, _keys_of(vault, path))
-        for key in names[path][1]:
+    if vault.files.is_frozen:
+        # The processes of one audit would each read every page. The first does, and the others wait for it.
+        state = hashlib.sha256(ascii(signatures).encode()).hexdigest()
+        index.names = shared.get(state, _Names, lambda: _names(vault, signatures, {}))
+        index.due = math.inf
+    else:
+        wait = (time.monotonic() - started) * _WAIT_FACTOR
+        index.names = _names(vault, signatures, index.names)
+        index.due = time.monotonic() + wait
+    pages: dict[str, list[str]] = {}
+    for path, (_, keys) in index.names.items():
+        for key in keys:
             pages.setdefault(key, []).append(path)
-    index.names, index.pages, index.due = names, pages, time.monotonic() + wait
+    index.pages = pages
+
+
+def _names(vault: Vault, signatures: dict[str, str], known: _Names) -> _Names:
+    names = {}
+    for path, signature in signatures.items():
+        if path in known and known[path][0] == signature:
+            names[path] = known[path]
+        else:
+            names[path] = signature, _keys_of(vault, path)
+    return names
 
 
 def _keys_of(vault: Vault, path: str) -> set[str]:

@@ -24,7 +24,9 @@ def relink_fixes(page: Page, view: TrackedVault, target: str, uses: Sequence[Lin
     if not view.may_search:
         return ()
     names = (target.removesuffix(".md"), posixpath.basename(target).removesuffix(".md"), uses[0].text)
-    found = next(filter(None, (pages_called(view.vault, name) for name in names)), [])
+    found = next(
+        filter(None, (pages_called(view.vault, name, view.sources.page_names) for name in names)), []
+    )
     fixes = []
     for path in [path for path in found if path != page.path][:_MOST_OFFERED]:
         # A wikilink cannot hold these characters.

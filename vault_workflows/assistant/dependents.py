@@ -27,7 +27,6 @@ def pages_resting_on(ws: Workspace, past: Workspace, changed: Collection[str], b
         _add(ws, index, _likeliest_first(ws, sorted(unknown), topics))
         for path in index.bases().keys() - signatures.keys() - set(changed):
             index.forget(path)
-        index.drop_unused_facts()
         found: set[str] = set()
         for store in (ws.store, index):
             facts = store.facts(topics, kinds=() if by_name else ("source",))

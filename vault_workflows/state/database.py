@@ -126,8 +126,7 @@ class Database:
             )
         self._use_wal()
         self._connection.execute(f"PRAGMA synchronous = {'NORMAL' if self._rebuildable else 'FULL'}")
-        # Each checkpoint syncs, and a sweep would otherwise spend most of its writing on them.
-        self._connection.execute("PRAGMA wal_autocheckpoint = 8000")
+        # SQLite begins its log again after about this much, and would keep the size of the largest write.
         self._connection.execute("PRAGMA journal_size_limit = 4000000")
         if version < len(self._migrations):
             self._migrate()

@@ -90,6 +90,7 @@ class Store:
         with self.database.transaction() as sql:
             self.drop_record(*DERIVED)
             fact_ids = _fact_ids(sql, {fact for entry in entries for fact in entry.facts})
+            needed_before: set[int] = set()
             for entry in entries:
                 tally = entry.tally
                 row = (
@@ -107,10 +108,11 @@ class Store:
                 ).lastrowid
                 sql.execute("INSERT OR REPLACE INTO bodies VALUES (?, ?)", (page, entry.body))
                 if not same_dependencies:
-                    sql.execute("DELETE FROM needs WHERE page = ?", (page,))
+                    needed_before |= _drop_needs(sql, page)
                 sql.executemany(
                     "INSERT OR IGNORE INTO needs VALUES (?, ?)", [(page, fact_ids[f]) for f in entry.facts]
                 )
+            _drop_if_unused(sql, needed_before.difference(fact_ids.values()))
 
     def forget(self, path: str) -> None:
         with self.database.transaction() as sql:
@@ -118,7 +120,7 @@ class Store:
             self.reviews.forget(path)
             for (page,) in sql.execute("DELETE FROM pages WHERE path = ? RETURNING id", (path,)).fetchall():
                 sql.execute("DELETE FROM bodies WHERE page = ?", (page,))
-                sql.execute("DELETE FROM needs WHERE page = ?", (page,))
+                _drop_if_unused(sql, _drop_needs(sql, page))
 
     def result(self, path: str) -> PageResult | None:
         rows = self.database.rows(f"{_PACKED} WHERE path = ?", path)
@@ -220,9 +222,6 @@ class Store:
         )
         return {path for (path,) in rows}
 
-    def drop_unused_facts(self) -> None:
-        self.database.run("DELETE FROM facts WHERE NOT EXISTS (SELECT 1 FROM needs WHERE fact = facts.id)")
-
     def put_record(self, kind: str, key: str, value: Any) -> None:
         """Keep any JSON value, such as another audit's latest result for a page."""
         self.database.run("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", kind, key, json.dumps(value))
@@ -242,6 +241,15 @@ class Store:
 
     def drop_record(self, kind: str, key: str) -> None:
         self.database.run("DELETE FROM records WHERE kind = ? AND key = ?", kind, key)
+
+
+def _drop_needs(sql: sqlite3.Connection, page: int | None) -> set[int]:
+    return {fact for (fact,) in sql.execute("DELETE FROM needs WHERE page = ? RETURNING fact", (page,))}
+
+
+def _drop_if_unused(sql: sqlite3.Connection, facts: Iterable[int]) -> None:
+    unused = "DELETE FROM facts WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM needs WHERE fact = ?1)"
+    sql.executemany(unused, [(fact,) for fact in facts])
 
 
 def _fact_ids(sql: sqlite3.Connection, facts: set[str]) -> dict[str, int]:

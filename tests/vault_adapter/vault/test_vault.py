@@ -6,6 +6,8 @@ import pytest
 
 from tests.conftest import posix_only
 from vault_adapter.errors import CitewatchError, UnreadableError
+from vault_adapter.files.disk_cache import DiskCache
+from vault_adapter.vault import page_names
 from vault_adapter.vault.discovery import find_root
 
 
@@ -146,3 +148,18 @@ def test_the_root_is_found_upward_and_then_in_the_wikis_folder(wiki, tmp_path, m
     assert find_root() == tmp_path / "wikis/one"
     monkeypatch.chdir(file.parent)
     assert find_root() == wiki.root
+
+
+def test_the_processes_of_one_audit_read_the_pages_names_once(wiki, tmp_path, monkeypatch):
+    def called(name):
+        vault = wiki.open()
+        vault.files.freeze()
+        return page_names.pages_called(vault, name, DiskCache(tmp_path / "names"))
+
+    wiki.page("kiln", "# The Big Oven\n")
+    assert called("the big oven") == ["wiki/pages/kiln.md"]
+    with monkeypatch.context() as patch:
+        patch.delattr(page_names, "read_text")
+        assert called("the big oven") == ["wiki/pages/kiln.md"]
+    wiki.page("kiln", "# The Furnace\n")
+    assert (called("the big oven"), called("the furnace")) == ([], ["wiki/pages/kiln.md"])

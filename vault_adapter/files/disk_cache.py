@@ -6,6 +6,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TypeVar
 
+import msgspec
+
 from vault_adapter.files.read import MB
 
 T = TypeVar("T")
@@ -19,8 +21,8 @@ _WAIT_SECONDS = 60
 class DiskCache:
     """Anything in it can be made again, so a cache that is absent, damaged or full is only slower."""
 
-    def __init__(self, folder: Path | None) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path | None, kept: int = _KEPT) -> None:
+        self._folder, self._kept = folder, kept
 
     def get(self, key: str, kind: type[T], make: Callable[[], T]) -> T:
         """Return what is stored under `key`, or make and store it. Other processes wait for the result."""
@@ -40,13 +42,11 @@ class DiskCache:
             made = make()
             with suppress(OSError, UnicodeError):
                 _store(file, made)
-                _drop_oldest(self._folder)
+                _drop_oldest(self._folder, self._kept)
             return made
 
 
 def _load(file: Path, kind: type[T]) -> T | None:
-    import msgspec
-
     try:
         stored = msgspec.msgpack.decode(file.read_bytes(), type=kind)
         os.utime(file)
@@ -56,17 +56,15 @@ def _load(file: Path, kind: type[T]) -> T | None:
 
 
 def _store(file: Path, value: object) -> None:
-    import msgspec
-
     unfinished = file.with_suffix(".part")
     unfinished.write_bytes(msgspec.msgpack.encode(value))
     unfinished.replace(file)
 
 
-def _drop_oldest(folder: Path) -> None:
+def _drop_oldest(folder: Path, kept: int) -> None:
     size = 0
     files = [(file.stat(), file) for file in folder.glob("*.msgpack")]
     for status, file in sorted(files, key=lambda pair: -pair[0].st_mtime):
         size += status.st_size
-        if size > _KEPT:
+        if size > kept:
             file.unlink()
