@@ -221,7 +221,12 @@ def run():
     """Run the installed command in a process of its own."""
 
     def invoke(*arguments, **options):
-        options = {"timeout": 300, **({} if "input" in options else {"stdin": subprocess.DEVNULL}), **options}
+        options = {
+            "timeout": 300,
+            "encoding": "utf-8",
+            **({} if "input" in options else {"stdin": subprocess.DEVNULL}),
+            **options,
+        }
         done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options)
         # A crash exits 1, as an audit that finds errors does.
         assert "Traceback (most recent call last)" not in done.stderr, done.stderr

@@ -122,10 +122,12 @@ def main() -> None:
     # Imports and audits make many small objects and almost no cycles, and none needs collecting at exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # Windows would write a pipe or a file in the system's code page, which lacks most letters.
+    encoding = "utf-8" if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ else None
     for stream in (sys.stdout, sys.stderr):
         # A narrow locale must not make a page's name or a dash fatal.
         if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="replace")
+            reconfigure(encoding=encoding, errors="replace")
     group(prog_name="citewatch")
 
 

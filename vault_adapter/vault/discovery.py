@@ -100,7 +100,7 @@ def _whole_vault(folder: Path) -> Path:
     People often open just `wiki/` in Obsidian, and keep `raw/` beside it.
     """
     # The paths in citewatch's own files, such as a baseline, start at the folder that holds them.
-    if any(folder.glob(".citewatch*")):
+    if any(folder.glob(CONVENTIONS_FILE)) or any(folder.glob(".citewatch-*.jsonl")):
         return folder
     for above in folder.parents[:2]:
         if above == Path.home():
