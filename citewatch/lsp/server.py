@@ -3,26 +3,23 @@
 import logging
 import os
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
-from pygls.lsp.server import LanguageServer
 
 from citewatch.lsp import actions, commands, completion, hover
+from citewatch.lsp.answering import REQUEST_FAILED, AnsweringServer
 from citewatch.lsp.checker import Checker
 from citewatch.lsp.diagnostics import diagnostics
 from citewatch.lsp.documents import Checked, Document
 from citewatch.lsp.plugin import page_view, requests
 from citewatch.lsp.protocol import Protocol
 from citewatch.lsp.vaults import Vaults
-from vault_adapter.errors import CitewatchError
 from vault_workflows.settings.schema import JudgeName
 from vault_workflows.state.version import VERSION
-
-_REQUEST_FAILED = -32803
 
 
 def serve(vault: Path | None, judge: JudgeName | None) -> None:
@@ -40,7 +37,7 @@ def serve(vault: Path | None, judge: JudgeName | None) -> None:
             server.checker.stop()
 
 
-class Server(LanguageServer):
+class Server(AnsweringServer):
     protocol: Protocol
 
     def __init__(self, vaults: Vaults) -> None:
@@ -67,24 +64,6 @@ class Server(LanguageServer):
             self.protocol.notify_json(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, found)
             document.published = True
 
-    async def work(self, function: Callable[..., Any], *arguments: object) -> Any:
-        """Do a request's work on the worker thread."""
-        return await self.reporting(self.checker.work(function, *arguments))
-
-    async def reporting(self, work: Awaitable[Any]) -> Any:
-        """Wait for some work. What goes wrong reaches the editor as its cause and remedy."""
-        try:
-            return await work
-        except (CitewatchError, OSError) as error:
-            raise JsonRpcException(str(error), _REQUEST_FAILED) from error
-
-    async def work_at(self, uri: str, position: Any, function: Callable[[Checked, int], Any]) -> Any:
-        """Answer a request about a position in a document."""
-        checked = await self.checker.result(uri)
-        return checked and await self.work(
-            function, checked, checked.positions.offset(position.line, position.character)
-        )
-
 
 def _add_documents(server: Server) -> None:
     checker = server.checker
@@ -106,7 +85,7 @@ def _add_documents(server: Server) -> None:
             if isinstance(change, types.TextDocumentContentChangePartial):
                 checker.close(params.text_document.uri)
                 raise JsonRpcException(
-                    "citewatch takes a document's whole text, not part of it.", _REQUEST_FAILED
+                    "citewatch takes a document's whole text, not part of it.", REQUEST_FAILED
                 )
             checker.change(params.text_document.uri, params.text_document.version, change.text)
 

@@ -1,10 +1,11 @@
 """Answer the plugin's own requests."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from citewatch.evidence.cards import Card
 from citewatch.evidence.passages import in_context
 from citewatch.lsp.actions import all_safe_edits
+from citewatch.lsp.answering import AnsweringServer
 from citewatch.lsp.documents import Checked, Location
 from citewatch.lsp.offers import offers_for
 from citewatch.lsp.plugin.page_view import card_view, offers_view
@@ -12,11 +13,8 @@ from citewatch.lsp.plugin.vault_view import has_outdated_pages, queue_view, vaul
 from vault_adapter.errors import CitewatchError
 from vault_adapter.markdown.edits import Edit
 
-if TYPE_CHECKING:
-    from citewatch.lsp.server import Server
 
-
-def add_page_requests(server: "Server") -> None:
+def add_page_requests(server: AnsweringServer) -> None:
     checker = server.checker
 
     @server.feature("citewatch/ping")
@@ -56,7 +54,7 @@ def add_page_requests(server: "Server") -> None:
         return await server.work(words)
 
 
-def add_vault_requests(server: "Server") -> None:
+def add_vault_requests(server: AnsweringServer) -> None:
     checker = server.checker
 
     @server.feature("citewatch/vault")
@@ -77,7 +75,7 @@ def add_vault_requests(server: "Server") -> None:
         return await server.work(queue_view, location, list(checker.documents.values()))
 
 
-def _locate(server: "Server", uri: str | None) -> Location:
+def _locate(server: AnsweringServer, uri: str | None) -> Location:
     """Find the vault of a file, or else that of the folder that was given."""
     vaults = server.checker.vaults
     if uri is None and vaults.given:
