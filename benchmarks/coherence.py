@@ -17,7 +17,7 @@ from vault_adapter.markdown.parse import parse_page
 from vault_adapter.vault.vault import Vault
 from vault_audit.coherence.candidates import Claim, choose_candidates
 from vault_audit.coherence.scope import scope_of
-from vault_audit.core.statements import statements_of
+from vault_audit.core.document.document import Document
 from vault_audit.gates.hubs import is_hub
 from vault_audit.judges.local.conflicts import find_conflicts
 from vault_audit.judges.local.nli import LocalModel
@@ -39,7 +39,7 @@ def planted(vault: Vault, model: LocalModel) -> None:
         for page in map(vault.read_page, rng.sample(paths, len(paths))):
             prose = [
                 one.text
-                for one in statements_of(page)
+                for one in Document.of_page(page).statements
                 if one.block.kind == "paragraph" and one.text.endswith(".")
             ]
             sentences = [text for text in prose if 40 < len(text) < 300 and re.search(pattern, text)]

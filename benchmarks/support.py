@@ -25,7 +25,6 @@ from vault_audit.judges.local.nli import LocalModel
 from vault_audit.judges.local.reading import plan_reading
 from vault_audit.judges.local.settings import PROFILES, LocalSettings
 from vault_audit.judges.local.signals import Weighed
-from vault_audit.judges.local.verbatim import verbatim_support
 from vault_audit.judges.local.verdict import ADDED_BELOW, adds_words, is_backed
 from vault_audit.judges.protocols import Support, SupportQuestion
 from vault_workflows.state.paths import state_dir
@@ -68,8 +67,6 @@ Outcome = tuple[Item, list[tuple[str, float]]]
 
 def read_sentence(question: SupportQuestion, judge: LocalJudge) -> Sentence:
     profile = judge.model.profile
-    if verbatim := verbatim_support(question):
-        return Sentence(None, verbatim)
     try:
         reading = plan_reading(question, profile)
     except UnavailableError:

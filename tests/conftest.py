@@ -46,10 +46,8 @@ def reviewer(answer="[]"):
 
 def citing(litres=40, lines="L3"):
     """A page that quotes raw/pump.md, rightly unless told otherwise."""
-    return (
-        f'It is a strong pump.[^1]\n\n[^1]: raw/pump.md §Pump {lines} — "The pump moves {litres} '
-        'litres a minute"\n'
-    )
+    quote = f"The pump moves {litres} litres a minute"
+    return f'The pump moves 40 litres a minute.[^1]\n\n[^1]: raw/pump.md §Pump {lines} — "{quote}"\n'
 
 
 def codes(page):

@@ -12,7 +12,10 @@ _GROUPS = {
     "Citations": (
         "citations.codes",
         "citations.source_codes",
-        "citations.claims.codes",
+        "citations.checks.figures",
+        "citations.checks.uncited",
+        "citations.checks.form",
+        "citations.offers",
         "citations.review.codes",
     ),
     "Verification gates": ("gates.codes",),

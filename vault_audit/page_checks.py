@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 
 from vault_adapter.markdown.page import Page
 from vault_adapter.tracking.tracked_vault import TrackedVault
+from vault_audit.citations.checks.form import check_numbers
 from vault_audit.citations.fences import check_fences
-from vault_audit.citations.form import check_numbers
 from vault_audit.citations.source_hashes import check_source_hashes
 from vault_audit.core.finding import Finding
 from vault_audit.core.frontmatter_check import check_contradiction_flag, check_frontmatter

@@ -14,7 +14,7 @@ from vault_adapter.vault.discovery import find_root
 from vault_workflows.reports.escape import count
 
 if TYPE_CHECKING:
-    from vault_audit.facts.document import Document
+    from vault_audit.facts.document import Draft
     from vault_audit.judges.claude.asker import Asker
     from vault_audit.judges.claude.spending import Usage
     from vault_workflows.settings.schema import JudgeName
@@ -42,7 +42,7 @@ _RESERVED_FOR_FETCHES = 24.0
 
 def open_target(
     target: str, vault: Path | None, judge: "JudgeName | None", write: bool
-) -> "tuple[Workspace, Document]":
+) -> "tuple[Workspace, Draft]":
     """With no vault around it, a file is checked in its own folder, and a URL in the working one."""
     from vault_workflows.deep.documents import is_url, read_target
 

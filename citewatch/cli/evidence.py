@@ -50,7 +50,10 @@ def command(
         click.echo(html.encode(errors="replace"), nl=False)
     elif output == "json":
         listed = [claim.to_json() for claim in page_evidence(ws, parsed, result)]
-        print_json("evidence", {"path": result.path, "coverage": result.coverage._asdict(), "claims": listed})
+        print_json(
+            "evidence",
+            {"path": result.path, "coverage": result.coverage.to_json(result.tally), "claims": listed},
+        )
     else:
         for claim in page_evidence(ws, parsed, result):
             _print_claim(result.path, claim)

@@ -13,7 +13,7 @@ from citewatch.evidence.view import anchor_of
 from citewatch.html_file import fill_template
 from citewatch.obsidian import open_link
 from vault_audit.catalog import all_codes
-from vault_audit.citations.claims.codes import CITATION_UNPINNED
+from vault_audit.citations.offers import CITATION_UNPINNED
 from vault_audit.core.finding import Finding
 from vault_audit.core.result import Coverage
 from vault_workflows.reports.confidence import confidences

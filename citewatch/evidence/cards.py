@@ -12,11 +12,11 @@ from vault_adapter.formats.source import Place
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.ranges import Span
 from vault_audit.citations.cited import real_citations
-from vault_audit.citations.claims.codes import CITATION_UNPINNED
+from vault_audit.citations.offers import CITATION_UNPINNED
 from vault_audit.core.finding import Finding, Fix
 from vault_audit.core.result import ClaimResult
 from vault_audit.judges.registry import is_triage
-from vault_workflows.audit.evidence import claim_evidence, note_of
+from vault_workflows.audit.evidence import claim_evidence
 from vault_workflows.state.results import PageResult
 from vault_workflows.workspace.workspace import Workspace
 
@@ -161,7 +161,7 @@ class PageCards:
 
 def verdict_card(ws: Workspace, claim: ClaimResult) -> Card:
     """Make the card of a claim whose evidence has been looked up."""
-    passage, message = claim.evidence, note_of(claim)
+    passage, message = claim.evidence, claim.explanation
     if claim.status == "uncited":
         return Card("uncited", "Not cited", message, "", claim.span)
     evidence = None

@@ -6,11 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from vault_adapter.errors import UnreadableError
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
+
+T = TypeVar("T")
 
 _HEADING = lazy(
     r"\A---\n(?s:.*?)\n---$|^(?:(?P<fence>```|~~~)|(?P<hashes>#{1,6})[ \t]+(?P<title>.*)"
@@ -88,6 +90,8 @@ class Place(NamedTuple):
     """The first and the last, where the source has lines."""
     page: int | None = None
     """The physical page, where the source has pages."""
+    spans: tuple[Span, ...] = ()
+    """The exact offsets in `Source.text`: one for each sentence, or for each part of a quote."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,6 +181,16 @@ class Source:
     def is_mostly_unread(self) -> bool:
         """Whether so many of its pages are scans that an absence proves nothing."""
         return len(self.unread_pages) > len(self.pages) / 3
+
+    def derived(self, make: "Callable[[Source], T]") -> T:
+        """Work something out from the text once. It is freed with the source, which `Sources` owns."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return cast(T, self._derived[make])
+
+    @cached_property
+    def _derived(self) -> dict[object, object]:
+        return {}
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)

@@ -1,6 +1,5 @@
 """What a page cites: its citations, the sentences that make them, and the sources that they lead to."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -10,15 +9,15 @@ from vault_adapter.citations.target import Resolution, Target
 from vault_adapter.errors import UnreadableError
 from vault_adapter.formats.source import NoTextError, Source
 from vault_adapter.markdown.page import Page
-from vault_adapter.markdown.plain_text import plain_text
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.sources.source_lines import is_file_name
 from vault_adapter.sources.source_page import DeclaredSource
 from vault_adapter.tracking.tracked_vault import TrackedVault
 from vault_audit.citations.surroundings import surroundings
-from vault_audit.core.text.sentences import sentences
-
-_LONGEST_CLAIM = 2000
+from vault_audit.core.document.document import Document
+from vault_audit.core.document.sentence import Sentence
+from vault_audit.core.reasons import Reason
+from vault_audit.core.result import Verdict
 
 
 class ResolvedReference(NamedTuple):
@@ -40,6 +39,19 @@ class ResolvedReference(NamedTuple):
     """It is a URL that could be fetched."""
     unreadable: bool = False
     """Its file is there, but is damaged, locked or only a pointer."""
+
+    @property
+    def verdict(self) -> Verdict:
+        """What a claim gets if it rests on this alone, and there are no sources."""
+        return "unchecked" if self.status == "no-text" else "source-missing"
+
+    @property
+    def reason(self) -> Reason:
+        if self.uncached:
+            return Reason.NOT_FETCHED
+        if self.unreadable or self.temporary:
+            return Reason.SOURCE_UNREADABLE
+        return Reason.NOT_AT_HAND if self.status == "no-text" else Reason.SOURCE_MISSING
 
     @property
     def is_complete(self) -> bool:
@@ -75,11 +87,9 @@ def _locate(target: Target, also: Sequence[Target], page: Page, view: TrackedVau
 class PageSources:
     """Look-ups for one page, each made once."""
 
-    def __init__(self, page: Page, view: TrackedVault) -> None:
-        self.page, self.view = page, view
+    def __init__(self, page: Page, view: TrackedVault, document: Document | None = None) -> None:
+        self.page, self.view, self._document = page, view, document
         self.leads: dict[object, ResolvedReference] = {}
-        self._citing: dict[Span, Span] = {}
-        self._sentences: dict[int, list[Span]] = {}
 
     def lead(self, reference: Reference | DeclaredSource) -> ResolvedReference:
         """Follow a citation's reference, or one of the page's own sources."""
@@ -88,32 +98,16 @@ class PageSources:
             self.leads[key] = self._follow(reference)
         return self.leads[key]
 
+    def sentence_of(self, anchor: Span) -> Sentence | None:
+        """Return the sentence that a marker stands in, follows or opens."""
+        if self._document is None:
+            self._document = Document.of_page(self.page)
+        return self._document.sentence_at(anchor[0]) or self._document.sentence_at(anchor[1] + 1)
+
     def sentence(self, anchor: Span) -> Span:
-        """The sentence that a marker stands in or follows, or the whole row of a table."""
-        if anchor not in self._citing:
-            self._citing[anchor] = self._sentence(anchor)
-        return self._citing[anchor]
-
-    def _sentence(self, anchor: Span) -> Span:
-        page, block = self.page, self.page.block_at(anchor[0])
-        if block is None or anchor[0] - block.start > 50 * _LONGEST_CLAIM:
-            return max(page.text.rfind("\n", 0, anchor[0]) + 1, anchor[0] - _LONGEST_CLAIM), anchor[0]
-        if block.kind == "row":
-            return block.start, block.end
-        if block.start not in self._sentences:
-            self._sentences[block.start] = sentences(page.text[block.start : block.end])
-        spans = self._sentences[block.start]
-        start, end = spans[max(bisect_left(spans, (anchor[0] - block.start, 0)) - 1, 0)]
-        start, end = block.start + start, block.start + end
-        return max(start, anchor[0] - _LONGEST_CLAIM), min(end, anchor[1] + _LONGEST_CLAIM)
-
-    def claims(self, citation: Citation) -> list[str]:
-        """Each sentence that cites it, as plain text."""
-        return list(map(self.claim, citation.anchors))
-
-    def claim(self, anchor: Span) -> str:
-        text, (start, end) = self.page.text, self.sentence(anchor)
-        return plain_text(text[start : anchor[0]].rstrip() + text[anchor[1] : end])
+        """Return the offsets of that sentence with its markers, or of a marker that stands alone."""
+        sentence = self.sentence_of(anchor)
+        return (sentence.start, sentence.stop) if sentence else anchor
 
     def _follow(self, reference: Reference | DeclaredSource) -> ResolvedReference:
         if reference.target is None:
@@ -135,8 +129,9 @@ class PageSources:
         unreadable = isinstance(failure, NoTextError)
         quiet = unreadable or failure.temporary or isinstance(reference, DeclaredSource)
         status: Literal["no-text", "missing"] = "no-text" if quiet else "missing"
+        why = str(failure)
         return ResolvedReference(
-            name, (), str(failure), failure.temporary, status, str(failure), "", False, unreadable
+            name, note=why, cause=why, status=status, temporary=failure.temporary, unreadable=unreadable
         )
 
     def _as_declared(self, declared: DeclaredSource, found: Resolution) -> Resolution:

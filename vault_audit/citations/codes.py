@@ -1,6 +1,6 @@
-"""Findings of the citation audit."""
+"""The findings that several checks of the citation audit give. Any other stands beside its check."""
 
-from vault_audit.core.finding import Code
+from vault_audit.core.finding import Code, Example
 
 QUOTE_ALTERED = Code(
     "quote-altered",
@@ -9,6 +9,9 @@ QUOTE_ALTERED = Code(
     matters="It looks like the source's own words, and says something else.",
     remedy="Put in the source's words, and correct the claim. `citewatch fix` offers both.",
     verdict="unsupported",
+    example=Example(
+        'It is roomy.[^1]\n\n[^1]: raw/source.md L1 — "The kiln holds 64 litres"', "The kiln holds 46 litres."
+    ),
 )
 QUOTE_NOT_FOUND = Code(
     "quote-not-found",
@@ -17,6 +20,9 @@ QUOTE_NOT_FOUND = Code(
     matters="It was invented, or comes from another source.",
     remedy="Cite the source that has it, quote what this one says, or tag the footnote [synthesis].",
     verdict="unsupported",
+    example=Example(
+        'It is new.[^1]\n\n[^1]: raw/source.md L1 — "We bought it last spring"', "The kiln holds 46 litres."
+    ),
 )
 QUOTE_MOVED = Code(
     "quote-moved",
@@ -25,6 +31,10 @@ QUOTE_MOVED = Code(
     matters="A reader who follows the citation finds other words.",
     remedy="Correct the line range.",
     verdict="unsupported",
+    example=Example(
+        'It is roomy.[^1]\n\n[^1]: raw/source.md L1 — "It holds 46 litres"',
+        "The kiln is old.\nIt holds 46 litres.",
+    ),
 )
 QUOTE_EDITED = Code(
     "quote-edited",
@@ -33,6 +43,10 @@ QUOTE_EDITED = Code(
     matters="Quotation marks promise the source's own words.",
     remedy="Put in the source's words, mark what is left out with …, or tag the footnote [synthesis].",
     verdict="partial",
+    example=Example(
+        'It is roomy.[^1]\n\n[^1]: raw/source.md L1 — "The kiln holds 46 litres of ware"',
+        "The old kiln holds 46 litres of ware.",
+    ),
 )
 LOCATOR_WRONG = Code(
     "locator-wrong",
@@ -80,6 +94,7 @@ SOURCE_MISSING = Code(
     matters="Nothing that rests on it can be checked.",
     remedy="Put the source in raw/ or assets/. `citewatch fix` finds a misplaced file and fetches a URL.",
     verdict="source-missing",
+    example=Example("It is old.^[raw/lost.md]"),
 )
 RANGE_OUTSIDE = Code(
     "range-outside-source",
@@ -88,53 +103,5 @@ RANGE_OUTSIDE = Code(
     matters="The citation was made up, or the source has been replaced by a shorter one.",
     remedy="Correct the range, or restore the source.",
     verdict="source-missing",
-)
-FIGURE_NOT_IN_SOURCE = Code(
-    "figure-not-in-source",
-    "warning",
-    finds="A figure in a claim or a synthesis that is in none of the sources that cover it.",
-    matters="Invented figures most often stand beside a real citation.",
-    remedy="Correct the figure or cite its source. If you worked it out yourself, dismiss the finding.",
-)
-FOOTNOTE_UNDEFINED = Code(
-    "footnote-undefined",
-    "warning",
-    finds="A footnote marker with no definition, or a number that the list of references lacks.",
-    matters="The claim looks cited, and is not.",
-    remedy="Write the footnote, or remove the marker.",
-)
-FOOTNOTE_DUPLICATE = Code(
-    "footnote-duplicate",
-    "warning",
-    finds="A second definition of the same footnote label.",
-    matters="Only one of them is shown, perhaps beside the wrong claim.",
-    remedy="Give it a label of its own, or remove it.",
-)
-FOOTNOTE_UNUSED = Code(
-    "footnote-unused",
-    "info",
-    finds="A footnote that no sentence refers to.",
-    matters="The claim that it was written for may have lost its marker.",
-    remedy="Put the marker after its claim, or remove the footnote.",
-)
-NO_LOCATOR = Code(
-    "no-locator",
-    "info",
-    finds="A citation that names no section, page, time or other place in its source.",
-    matters="A reader must search the whole source.",
-    remedy="Add a locator, such as §Results, p.7 or [12:30].",
-)
-NO_RANGE = Code(
-    "no-range",
-    "info",
-    finds="A citation of a text file with no line range.",
-    matters="The whole file stands in for the passage, so less can be checked.",
-    remedy="Add the lines, such as L12-14. `citewatch fix --safe` does that for a quote.",
-)
-NO_QUOTE = Code(
-    "no-quote",
-    "info",
-    finds="A citation with neither a quote nor a [synthesis] tag.",
-    matters="Code can check a quote. Anything else needs a judge.",
-    remedy="Quote the source, or tag the footnote [synthesis] and say what the passage shows.",
+    example=Example("It is old.^[raw/source.md:40]", "The mill is old."),
 )

@@ -9,6 +9,7 @@ from vault_adapter.formats.source import PdfPage, Place, Source
 from vault_adapter.markdown.plain_text import plain_text
 from vault_adapter.markdown.ranges import Span
 from vault_audit.citations.headings import section_span
+from vault_audit.core.result import Passage
 
 TIME_SLACK = 90
 _APPROXIMATE_LINES = 10
@@ -115,13 +116,15 @@ def place_of(source: Source, spans: Sequence[Span]) -> str:
     return f"¶{paragraph}"
 
 
-def place_at(source: Source, spans: Sequence[Span]) -> Place | None:
+def place_at(source: Source, spans: Sequence[Span]) -> Place:
     """Return where these offsets are, in the form that an editor can open."""
-    if not spans:
-        return None
     lines, page = lines_of(source, spans), source.page_at(spans[0][0])
     extent = (min(lines)[0], max(lines)[1]) if source.has_lines else None
-    return Place(place_of(source, spans), extent, page.number if page else None)
+    return Place(place_of(source, spans), extent, page.number if page else None, tuple(spans))
+
+
+def passage_at(source: Source, spans: Sequence[Span], words: str = "") -> Passage:
+    return Passage(source.path, place_at(source, spans), words or words_at(source, spans))
 
 
 def words_at(source: Source, spans: Iterable[Span]) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from vault_audit.core.document.document import Document
 from vault_audit.core.quotes.matcher import stands_in
-from vault_audit.core.text.passages import PassageIndex
 from vault_audit.core.text.terms import terms
 
 Stance = Literal["confirms", "contradicts"]
@@ -83,7 +83,10 @@ def excerpted(source: str, text: str, queries: Iterable[str]) -> RetrievedText:
     """A short page whole, and of a long one the passages that bear on `queries`."""
     if len(text) <= _WHOLE_UP_TO:
         return RetrievedText(source, text.strip())
-    index = PassageIndex(text)
-    best = (passage for query in queries if query.strip() for passage in index.best(query, 1, 1))
-    chosen = sorted(list({passage.start: passage for passage in best if passage.score > 0.3}.values())[:12])
-    return RetrievedText(source, "\n[…]\n".join(passage.text for passage in chosen), whole=text)
+    document, chosen = Document.of_text(text), {}
+    for query in queries:
+        for hit in document.index.best(terms(query)):
+            if hit.share > 0.3:
+                chosen[hit.sentence.number] = document.around(hit.sentence)
+    spans = sorted(list(chosen.values())[:12])
+    return RetrievedText(source, "\n[…]\n".join(text[start:end] for start, end in spans), whole=text)

@@ -107,6 +107,13 @@ class Finding(NamedTuple):
         }
 
 
+class Example(NamedTuple):
+    """A page of a wiki that has the fault, and the text of raw/source.md. A test audits each."""
+
+    page: str
+    source: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class Code:
     """A kind of finding. It explains itself, and the reference is generated from that."""
@@ -118,6 +125,7 @@ class Code:
     remedy: str
     verdict: Literal["", "partial", "unsupported", "source-missing"] = ""
     """The verdict that it gives a citation, if any. Reports are ordered by it."""
+    example: Example | None = None
 
     def at(
         self,

@@ -2,16 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from vault_adapter.formats.source import Place
 from vault_adapter.markdown.ranges import Span
 from vault_audit.core.finding import Finding
+from vault_audit.core.reasons import Reason
 
 Verdict = Literal["supported", "partial", "unsupported", "source-missing", "unchecked"]
 CitationKind = Literal["quote", "synthesis", "bare"]
 ClaimStatus = Literal["supported", "flagged", "unchecked", "uncited"]
-NO_CLAIM = "It covers no claim, so there is nothing to check."
 DisagreementType = Literal["overreach", "internal-contradiction", "cross-page-contradiction"]
 
 
@@ -36,6 +36,8 @@ class CitationResult(NamedTuple):
     """The citing sentence."""
     judge: str = "code"
     """Who decided: `code`, `local`, or a model's name."""
+    reason: Reason | None = None
+    """Why it is unchecked, if it is."""
 
 
 class Passage(NamedTuple):
@@ -63,6 +65,13 @@ class ClaimResult(NamedTuple):
     evidence: Passage | None = None
     citations: tuple[int, ...] = ()
     """The index of each citation that covers it. Empty where none does, or only the page's own sources."""
+    reason: Reason | None = None
+    """Why it is unchecked or uncited, if it is."""
+
+    @property
+    def explanation(self) -> str:
+        """Its note. The commonest ones are not stored with each claim, since the reason gives them."""
+        return self.note or (self.reason.why if self.reason else "")
 
     @property
     def span(self) -> Span:
@@ -84,11 +93,20 @@ class Coverage(NamedTuple):
         counts = [tally[f"claims {status}"] for status in cls._fields[1:]]
         return cls(sum(counts), *counts)
 
+    def to_json(self, tally: Counter[str]) -> dict[str, Any]:
+        return {**self._asdict(), "reasons": reasons_in(tally)}
+
     def __str__(self) -> str:
         if not self.claims:
             return "no claims to check"
         parts = [f"{number:,} {status}" for status, number in self._asdict().items() if number][1:]
         return f"of {self.claims:,} claim{'s' * (self.claims != 1)}, {', '.join(parts)}"
+
+
+def reasons_in(tally: Counter[str]) -> dict[Reason, int]:
+    """Count the unchecked and uncited claims of a page or a vault by their reasons, the commonest first."""
+    counts = Counter({reason: tally[f"reason {reason}"] for reason in Reason})
+    return dict((+counts).most_common())
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from vault_audit.core.claims import YEAR, Sentence
+from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.text.numbers import SCALES
+from vault_audit.facts.claims import YEAR
 from vault_audit.facts.codes import ARITHMETIC_WRONG, ROUNDING_OFF
 from vault_audit.facts.faults import ABOUT, NUMBER, PERCENT, Fault, fault, spelled_like, step_of, value_of
 
@@ -78,7 +79,7 @@ _ROUNDED = (
 
 def check_arithmetic(sentence: Sentence) -> Iterator[Fault]:
     for check in (_percentages, _changes, _sums, _samples, _shares, _roundings):
-        yield from check(sentence, sentence.plain)
+        yield from check(sentence, sentence.prose)
 
 
 def _percentages(sentence: Sentence, text: str) -> Iterator[Fault]:

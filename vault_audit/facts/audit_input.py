@@ -16,15 +16,17 @@ from vault_audit.catalog import all_codes
 from vault_audit.citations import places
 from vault_audit.citations.audit import audit_citations
 from vault_audit.citations.cited import PageSources, real_citations
-from vault_audit.core.claims import Claim, Sentence, sentences_of
+from vault_audit.core.document.document import Document
+from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.evidence import RetrievedText, excerpted
 from vault_audit.core.quotes.matcher import rarest_words
-from vault_audit.core.text.passages import best_passages
+from vault_audit.core.text.terms import terms
 from vault_audit.core.web.references import references_in
 from vault_audit.core.web.registries import Record
 from vault_audit.facts.arithmetic import check_arithmetic
+from vault_audit.facts.claims import Claim
 from vault_audit.facts.codes import REFERENCE_BAD
-from vault_audit.facts.document import Document
+from vault_audit.facts.document import Draft
 from vault_audit.facts.faults import Fault, fault
 from vault_audit.facts.markup import check_markup
 from vault_audit.facts.project_files import check_counts, file_exhibits
@@ -40,7 +42,7 @@ _BEARS_ON = 0.35
 
 @dataclass(frozen=True)
 class AuditInput:
-    document: Document
+    document: Draft
     view: TrackedVault
     today: date
     records: Mapping[str, Record] = field(default_factory=dict)
@@ -48,12 +50,18 @@ class AuditInput:
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        return sentences_of(self.document.page, self.document.sections, self.document.frozen)
+        """Those that are reviewed, headings and footnotes too."""
+        shown = self.document.frozen
+        return [
+            one
+            for one in self.document.cut.sentences
+            if one.kind != "code" and shown[one.start] != " " and any(map(str.isalnum, one.text))
+        ]
 
     @cached_property
     def faults(self) -> list[Fault]:
         """What the code checks found, in order, at the lines of the file."""
-        found = list(check_totals(self.document.page, self.sentences))
+        found = list(check_totals(self.sentences))
         for sentence in self.sentences:
             found += self._in_sentence(sentence)
         found += self._in_citations()
@@ -109,9 +117,9 @@ class AuditInput:
         return [one for one in dict.fromkeys(found) if one.text and one.source != self.document.name]
 
     def _in_sentence(self, sentence: Sentence) -> Iterator[Fault]:
-        if len(sentence.words) > _LONGEST_SENTENCE:
+        if len(sentence.written) > _LONGEST_SENTENCE:
             return
-        for reference in references_in(sentence.words) if self.records else ():
+        for reference in references_in(sentence.written) if self.records else ():
             record = self.records.get(reference.url)
             if record and record.status in ("missing", "retracted"):
                 said = (
@@ -128,7 +136,7 @@ class AuditInput:
             yield from (*check_arithmetic(sentence), *check_statistics(sentence), *check_wording(sentence))
             yield from check_dates(sentence, self.today)
             counts = check_counts(sentence, self.view.vault, self.document.page.path)
-            yield from (Fault(finding, sentence.words) for finding in counts)
+            yield from (Fault(finding, sentence.written) for finding in counts)
 
     def _in_citations(self) -> Iterator[Fault]:
         """Count a false quote or a missing source against the sentence that cites it."""
@@ -138,10 +146,10 @@ class AuditInput:
             if all_codes()[finding.code].verdict and finding.code != "quote-moved":
                 places_cited = [at for at, _ in anchors.get(finding.line, ())]
                 citing = (
-                    s.words
+                    s.written
                     for s in self.sentences
                     for at in places_cited
-                    if s.start <= at <= s.start + len(s.words)
+                    if s.start <= at <= s.start + len(s.written)
                 )
                 yield Fault(finding, next(citing, ""))
 
@@ -149,10 +157,13 @@ class AuditInput:
         words = [word[:6] for word in rarest_words(claim)]
         ranked = sorted(self._sources, key=lambda entry: -sum(word in entry[1] for word in words))
         for source, _ in ranked[:_SOURCES_A_CLAIM]:
-            for passage in best_passages(claim, source.text, 1, context=1):
-                if passage.score >= _BEARS_ON:
-                    spans = [(passage.start, passage.end)]
-                    yield RetrievedText(source.path, passage.text, places.place_of(source, spans))
+            document = Document.of_source(source)
+            for hit in document.index.best(terms(claim)):
+                if hit.share >= _BEARS_ON:
+                    start, end = document.around(hit.sentence)
+                    yield RetrievedText(
+                        source.path, source.text[start:end], places.place_of(source, [(start, end)])
+                    )
 
     @cached_property
     def _cited(self) -> PageSources:

@@ -7,15 +7,16 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from vault_audit.core.claims import Claim, Claims, claims_by_rule
 from vault_audit.core.evidence import Discarded, Evidence, strongest
 from vault_audit.core.finding import Finding
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.core.quotes.matcher import stands_in
-from vault_audit.core.text.figures import Amounts, stated_figures
+from vault_audit.core.text.amounts import holds
+from vault_audit.core.text.figures import Figure, figures_in
 from vault_audit.core.text.terms import terms
 from vault_audit.facts import extraction, local_evidence
 from vault_audit.facts.audit_input import AuditInput
+from vault_audit.facts.claims import Claim, Claims, claims_by_rule
 from vault_audit.facts.codes import CLAIM_RED, CLAIM_YELLOW
 from vault_audit.facts.questioning import (
     Questioner,
@@ -246,7 +247,7 @@ def _code_checks(
     faults = [one.finding for one in audit.faults_in(claim)]
     return CodeChecks(
         evidence,
-        precise=bool(stated_figures(claim.text) or _QUOTATION.search(claim.text)),
+        precise=bool(_exact_figures(claim.text) or _QUOTATION.search(claim.text)),
         mismatch=_mismatch(claim, " ".join(piece.quote for piece in evidence if piece.stance == "confirms")),
         searched=searched,
         late=claim.late,
@@ -255,14 +256,17 @@ def _code_checks(
     )
 
 
+def _exact_figures(text: str) -> list[Figure]:
+    return [figure for figure in figures_in(text) if figure.is_specific and not figure.bound]
+
+
 def _mismatch(claim: Claim, quoted: str) -> str:
     """Say how the confirming quotes are less exact than the claim, whatever the reviewer said."""
     if not quoted:
         return ""
-    amounts, exact = Amounts(quoted), {figure.values for figure in stated_figures(quoted, small=True)}
-    for figure in stated_figures(claim.text):
-        estimated = figure.written in quoted and figure.values not in exact
-        if estimated or not amounts.holds(figure):
+    rough = {figure.values for figure in figures_in(quoted) if figure.bound}
+    for figure in _exact_figures(claim.text):
+        if figure.values in rough or not holds(quoted, figure):
             return f"No source gives {figure.written} exactly."
     for words in _QUOTATION.findall(claim.text):
         if not stands_in(words, quoted):

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from vault_audit.core.claims import Claim, claims_by_rule
 from vault_audit.facts.audit_input import AuditInput
+from vault_audit.facts.claims import Claim, claims_by_rule
 from vault_audit.facts.cold import CLAIMS_A_CALL
 from vault_audit.facts.extraction import parts_of
 from vault_audit.facts.questioning import Questioner, in_runs_of

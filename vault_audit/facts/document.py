@@ -14,6 +14,7 @@ from vault_adapter.formats.html import HTML, Html
 from vault_adapter.formats.registry import read_source
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.parse import parse_page
+from vault_audit.core.document.document import Document
 from vault_audit.core.finding import Finding
 from vault_audit.core.sections import Section, sections_of
 
@@ -29,7 +30,7 @@ _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 
 
 @dataclass(frozen=True)
-class Document:
+class Draft:
     name: str
     """A path in the vault, an absolute path, or a URL."""
     kind: Kind
@@ -54,6 +55,10 @@ class Document:
     def sections(self) -> list[Section]:
         """Those that are reviewed: all but the records of edits."""
         return [s for s in sections_of(self.page) if not any(map(_EDIT_RECORD.fullmatch, s.trail[-3:]))]
+
+    @cached_property
+    def cut(self) -> Document:
+        return Document.of_page(self.page)
 
     @cached_property
     def frozen(self) -> str:
@@ -97,7 +102,7 @@ class Document:
         return [section.title for section in self.sections if section.heading]
 
 
-def read_document(name: str, path: str, data: bytes, style: LinkStyle | None = None) -> Document:
+def read_document(name: str, path: str, data: bytes, style: LinkStyle | None = None) -> Draft:
     """Read a document. `path` has the suffix that tells its kind, and is where its links start from."""
     source = read_source(path, data)
     if source.has_pages and not source.has_text:
@@ -105,17 +110,17 @@ def read_document(name: str, path: str, data: bytes, style: LinkStyle | None = N
     if len(source.text.strip()) > PAGE_LIMIT:
         raise CitewatchError(f"{name} holds over {PAGE_LIMIT // MB} MB of text.", "Check a part of it.")
     if source.is_markdown:
-        return Document(name, "markdown", data, parse_page(path, *decode(data, name), style))
+        return Draft(name, "markdown", data, parse_page(path, *decode(data, name), style))
     if source.format is HTML:
         rows = list(_markdown_lines(Html(decode(data, name, stray_zeros=True, html=True)[0])))
         page = parse_page(path, "\n".join(row for _, row in rows))
-        return Document(name, "html", data, page, tuple(line for line, _ in rows))
+        return Draft(name, "html", data, page, tuple(line for line, _ in rows))
     # Markdown would take an indented line for code, and a first line of dashes for frontmatter.
     page = parse_page(path, re.sub(r"^[^\S\n]+|\A---", "", source.text, flags=re.M))
     if not source.has_pages:
-        return Document(name, "text", data, page)
+        return Draft(name, "text", data, page)
     pages = (source.page_at(start) for start in source.line_starts)
-    return Document(name, "pdf", data, page, tuple(found.number if found else 1 for found in pages))
+    return Draft(name, "pdf", data, page, tuple(found.number if found else 1 for found in pages))
 
 
 def _markdown_lines(html: Html) -> Iterator[tuple[int, str]]:

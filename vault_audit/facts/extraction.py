@@ -5,20 +5,20 @@ from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
-from vault_audit.core.claims import (
+from vault_audit.core.document.sentence import Sentence
+from vault_audit.core.protocols import UnavailableError
+from vault_audit.core.quotes.matcher import stands_in
+from vault_audit.core.text.checkworthy import has_figure
+from vault_audit.facts.claims import (
     Category,
     Claim,
     Claims,
     Form,
-    Sentence,
     claim_of,
     claims_by_rule,
     is_recent,
     numbered,
 )
-from vault_audit.core.protocols import UnavailableError
-from vault_audit.core.quotes.matcher import stands_in
-from vault_audit.core.text.checkworthy import has_figure
 from vault_audit.facts.questioning import Questioner, in_runs_of, is_final
 from vault_audit.judges.claude.asker import fenced, prompt_text
 
@@ -55,9 +55,9 @@ def extract(questioner: Questioner, found: Sequence[Sentence], earlier: Sequence
         if strays := [one.sentence for one in reply.claims if not 1 <= one.sentence <= len(found)]:
             raise ValueError(f"there is no sentence {strays[0]}")
 
-    listing = "\n".join(f"{number}. {' '.join(one.words.split())}" for number, one in enumerate(found, 1))
+    listing = "\n".join(f"{number}. {' '.join(one.written.split())}" for number, one in enumerate(found, 1))
     prompt = fenced("sentences", listing)
-    words = {sentence.words for sentence in found}
+    words = {sentence.written for sentence in found}
     if kept := [claim.text for claim in earlier if claim.words in words]:
         prompt += "\n" + fenced("claims-to-word-the-same-way-again", "\n".join(kept))
     reply = questioner.ask(prompt_text(__file__, "claims"), prompt, Decomposition, check)
@@ -71,7 +71,7 @@ def extract(questioner: Questioner, found: Sequence[Sentence], earlier: Sequence
     lost = [
         sentence
         for number, sentence in enumerate(found, 1)
-        if number not in covered and (number not in reply.nothing or has_figure(sentence.plain))
+        if number not in covered and (number not in reply.nothing or has_figure(sentence.prose))
     ]
     claims += claims_by_rule(lost, year).claims
     return Claims(tuple(claims), len(opinions), len(predictions), tuple(reply.specialists[:3]))
@@ -111,7 +111,7 @@ def _placed(one: Extracted, sentence: Sentence, this_year: int) -> Claim:
         text=" ".join(one.text.split()),
         category=one.category,
         form=one.form,
-        hedged=bool(one.hedge.strip()) and stands_in(one.hedge, sentence.plain),
+        hedged=bool(one.hedge.strip()) and stands_in(one.hedge, sentence.prose),
         term=one.term.strip(),
         late=one.late or recent,
         pivot=one.pivot.strip() or ("a very recent figure" if recent else ""),

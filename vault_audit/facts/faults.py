@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from vault_audit.core.claims import Sentence
+from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.finding import Code, Finding, Severity
 
 NUMBER = r"(?<![\w.,])(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,15})(?:\.\d{1,9})?(?![.,]?\d)"
@@ -26,13 +26,13 @@ def fault(
     swap: tuple[str, str] | None = None,
     severity: Severity | None = None,
 ) -> Fault:
-    wrong = list(_figure(swap[0]).finditer(sentence.words)) if swap else []
-    start, end = wrong[0].span() if len(wrong) == 1 else (0, len(sentence.words))
+    wrong = list(_figure(swap[0]).finditer(sentence.written)) if swap else []
+    start, end = wrong[0].span() if len(wrong) == 1 else (0, len(sentence.written))
     span = (sentence.start + start, sentence.start + end)
     finding = code.at(
-        sentence.line, message, claim=sentence.plain, severity=severity, subject=message, span=span
+        sentence.line, message, claim=sentence.prose, severity=severity, subject=message, span=span
     )
-    return Fault(finding, sentence.words, swapped(sentence.words, *swap) if swap else None)
+    return Fault(finding, sentence.written, swapped(sentence.written, *swap) if swap else None)
 
 
 def swapped(words: str, wrong: str, right: str) -> str | None:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from vault_audit.core.claims import Claim
 from vault_audit.core.evidence import Evidence
 from vault_audit.facts.audit_input import AuditInput
+from vault_audit.facts.claims import Claim
 from vault_audit.judges.protocols import CitationJudge, SupportQuestion
 
 NOT_FULL = (

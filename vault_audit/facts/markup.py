@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from vault_adapter.formats.html import Html
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.ranges import Span
+from vault_audit.core.document.document import Document
+from vault_audit.core.document.sentence import cell_spans
 from vault_audit.core.finding import Finding
-from vault_audit.core.tables import cells_of, tables_of
 from vault_audit.facts.codes import ANCHOR_DEAD, MARKUP_BROKEN
-from vault_audit.facts.document import Document
+from vault_audit.facts.document import Draft
 from vault_audit.gates.anchors import Anchors
 
 _UNCLOSED_LINK = re.compile(r"\[[^\[\]\n]{1,200}\]\(https?://[^\s()]*+(?: [^()\n]*+)?$", re.M)
 
 
-def check_markup(document: Document) -> Iterator[Finding]:
+def check_markup(document: Draft) -> Iterator[Finding]:
     """Report dead anchors and broken markup, at the lines of the file."""
     if document.kind == "markdown":
-        yield from _markdown(document.page)
+        yield from _markdown(document.page, document.cut)
     elif document.kind == "html":
         tags = Html(document.text)
         yield from (MARKUP_BROKEN.at(line, f"<{tag}> is never closed.") for line, tag in tags.unclosed)
@@ -26,7 +27,7 @@ def check_markup(document: Document) -> Iterator[Finding]:
         yield from (_dead(line, name) for line, name in tags.fragment_links if name not in tags.anchors)
 
 
-def _markdown(page: Page) -> Iterator[Finding]:
+def _markdown(page: Page, cut: Document) -> Iterator[Finding]:
     anchors = Anchors(page)
     for link in page.links:
         if (
@@ -47,10 +48,10 @@ def _markdown(page: Page) -> Iterator[Finding]:
             claim=match[0][:200],
             span=match.span(),
         )
-    for head, *rows in tables_of(page):
-        width = len(cells_of(page.prose[head.start : head.end]))
+    for head, *rows in cut.tables():
+        width = len(cell_spans(page.prose, head.span))
         for row in rows:
-            if any(cells_of(re.sub(r"\[\[.*?\]\]", "link", page.prose[row.start : row.end]))[width:]):
+            if any(page.prose[start:end].strip() for start, end in cell_spans(page.prose, row.span)[width:]):
                 message = f"This row has more cells than its table's {width}, and the rest are not shown."
                 yield MARKUP_BROKEN.at(
                     page.line_of(row.start), message, claim=page.text[row.start : row.end][:200]

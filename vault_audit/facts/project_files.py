@@ -13,7 +13,7 @@ from vault_adapter.errors import UnreadableError
 from vault_adapter.files.listing import is_hidden
 from vault_adapter.files.read import PAGE_LIMIT, read_text
 from vault_adapter.vault.vault import Vault
-from vault_audit.core.claims import Sentence
+from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.evidence import RetrievedText
 from vault_audit.core.finding import Finding
 from vault_audit.facts.codes import COUNT_WRONG
@@ -50,17 +50,17 @@ def file_exhibits(words: str, vault: Vault, from_path: str) -> list[RetrievedTex
 
 def check_counts(sentence: Sentence, vault: Vault, from_path: str) -> Iterator[Finding]:
     """Check a count that follows its file's name, unless it is narrowed, as in "rows for 1920"."""
-    if not _COUNT.search(sentence.words):
+    if not _COUNT.search(sentence.written):
         return
-    for end, counted in _mentions(sentence.words, vault, from_path):
-        if stated := _COUNT.match(sentence.words, end):
+    for end, counted in _mentions(sentence.written, vault, from_path):
+        if stated := _COUNT.match(sentence.written, end):
             fair = counted.counts.get("rows" if stated[2] in ("records", "entries") else stated[2])
             if fair and int(stated[1].replace(",", "")) not in fair:
                 message = f"{counted.path} has {fair[0]:,} {stated[2]}, not {stated[1]}."
                 yield COUNT_WRONG.at(
                     sentence.line,
                     message,
-                    claim=sentence.plain,
+                    claim=sentence.prose,
                     source=counted.path,
                     evidence=counted.summary,
                     span=(sentence.start + stated.start(1), sentence.start + stated.end(1)),

@@ -9,7 +9,6 @@ from pydantic import BaseModel
 
 from vault_adapter.errors import UnreadableError
 from vault_adapter.formats.registry import read_source
-from vault_audit.core.claims import Claim
 from vault_audit.core.evidence import (
     ITSELF,
     Discarded,
@@ -21,7 +20,8 @@ from vault_audit.core.evidence import (
     verified,
 )
 from vault_audit.core.protocols import UnavailableError
-from vault_audit.facts.document import Document
+from vault_audit.facts.claims import Claim
+from vault_audit.facts.document import Draft
 from vault_audit.judges.claude.asker import Asker, Inquiry, Request, Retrieved, fenced, prompt_text
 
 T = TypeVar("T")
@@ -54,7 +54,7 @@ class Questioner:
 
     asker: Asker
     purpose: str
-    document: Document
+    document: Draft
     rules: str
     today: date
 

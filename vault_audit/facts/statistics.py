@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from vault_audit.core.claims import Sentence
+from vault_audit.core.document.sentence import Sentence
 from vault_audit.facts.codes import OVERCLAIM, STATISTIC_CONTRADICTS, STATISTIC_IMPLAUSIBLE
 from vault_audit.facts.faults import NUMBER, Fault, fault, value_of
 
@@ -70,7 +70,7 @@ _CAREFUL = re.compile(r"\b(?:not|cannot|may|might|whether|never)\b|n['’]t|[\"�
 
 
 def check_statistics(sentence: Sentence) -> Iterator[Fault]:
-    text = sentence.plain
+    text = sentence.prose
     found = _P.findall(text)
     if len(found) == 1 and _NOT_SIGNIFICANT.search(text) and not _OTHER_THRESHOLD.search(text):
         sign, value = found[0]
@@ -101,12 +101,12 @@ def check_statistics(sentence: Sentence) -> Iterator[Fault]:
 
 
 def check_wording(sentence: Sentence) -> Iterator[Fault]:
-    text = sentence.plain
+    text = sentence.prose
     if _CAREFUL.search(text):
         return
     if phrase := _OVERCLAIMING.search(text):
         yield fault(OVERCLAIM, sentence, f"“{phrase[0]}” claims more than evidence can give.")
-    if (phrase := _STUDIES_SHOW.search(text)) and not _NAMES_A_SOURCE.search(sentence.words):
+    if (phrase := _STUDIES_SHOW.search(text)) and not _NAMES_A_SOURCE.search(sentence.written):
         yield fault(OVERCLAIM, sentence, f"“{phrase[0].lstrip(', ')}” names no study.")
     sample = _SAMPLE.search(text)
     if sample and (size := int(sample[1] or sample[2])) < 50 and (certain := _CERTAIN.search(text)):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from vault_audit.core.claims import Sentence
+from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.text.dates import WrittenDate, dates_in
 from vault_audit.core.text.numbers import NUMBER_WORDS
 from vault_audit.facts.codes import DATE_MISPLACED, DATE_WRONG
@@ -48,10 +48,10 @@ Period = tuple[date, date]
 
 
 def check_dates(sentence: Sentence, today: date) -> Iterator[Fault]:
-    text = sentence.plain
+    text = sentence.prose
     dates = dates_in(text)
     for written in dates:
-        if not written.exists and not _EXAMPLE.search(text) and "`" not in sentence.words:
+        if not written.exists and not _EXAMPLE.search(text) and "`" not in sentence.written:
             yield fault(DATE_WRONG, sentence, f"There is no {written.text}.")
         elif written.period and written.period[0] > today and _tells_of(text, written):
             yield fault(DATE_WRONG, sentence, f"{written.text} is in the future, and is told as past.")

@@ -5,10 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from vault_adapter.markdown.page import Page
-from vault_adapter.markdown.plain_text import plain_text
-from vault_audit.core.claims import Sentence
-from vault_audit.core.tables import cells_of, tables_of
+from vault_audit.core.document.sentence import Sentence
 from vault_audit.facts.codes import ARITHMETIC_WRONG
 from vault_audit.facts.faults import NUMBER, Fault, fault, spelled_like, step_of, value_of
 
@@ -35,20 +32,17 @@ class _Line(NamedTuple):
     sentence: Sentence
 
 
-def check_totals(page: Page, sentences: Sequence[Sentence]) -> Iterator[Fault]:
-    rows = {sentence.start: sentence for sentence in sentences if sentence.kind == "row"}
-    for table in tables_of(page):
-        if all(row.start in rows for row in table):
-            head, *body = ([plain_text(cell) for cell in cells_of(rows[row.start].words)] for row in table)
-            for column, title in enumerate(head[1:], 1):
-                lines = [
-                    _Line(cells[0], cells[column], rows[row.start])
-                    for cells, row in zip(body, table[1:], strict=True)
-                    if len(cells) > column
-                ]
-                yield from () if _NOT_ADDED.search(title) else _column(lines, title)
+def check_totals(sentences: Sequence[Sentence]) -> Iterator[Fault]:
+    for header, run in groupby(sentences, lambda sentence: sentence.header):
+        rows = list(run)
+        for column, title in enumerate(header.cells[1:] if header else (), 1):
+            lines = [
+                _Line(row.cells[0].text, row.cells[column].text, row) for row in rows if row.cells[column:]
+            ]
+            if not _NOT_ADDED.search(title.text):
+                yield from _column(lines, title.text)
     for is_list, run in groupby(sentences, lambda sentence: sentence.kind == "item"):
-        items = [(_ITEM.fullmatch(sentence.plain), sentence) for sentence in run] if is_list else []
+        items = [(_ITEM.fullmatch(sentence.prose), sentence) for sentence in run] if is_list else []
         yield from _column([_Line(m[1], m[2], one) if m else _Line("", "?", one) for m, one in items], "")
 
 

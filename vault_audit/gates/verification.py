@@ -13,7 +13,8 @@ from vault_adapter.tracking.tracked_vault import TrackedVault
 from vault_audit.catalog import all_codes
 from vault_audit.core.finding import Finding, Severity
 from vault_audit.core.frontmatter_check import check_contradiction_flag
-from vault_audit.core.result import NO_CLAIM, PageAudit
+from vault_audit.core.reasons import Reason
+from vault_audit.core.result import PageAudit
 from vault_audit.gates.code_references import check_code_references
 from vault_audit.gates.code_root import CodeRoot, read_code_root
 from vault_audit.gates.codes import CITATION_UNCONFIRMED
@@ -127,7 +128,13 @@ class Gates:
         # A dismissal does not lift this flag: only its removal says that the contradiction is resolved.
         yield from (flag for flag in check_contradiction_flag(page) if flag.on(page) not in audit.findings)
         for finding in audit.findings:
-            if finding.code in _UNGROUNDED or all_codes()[finding.code].verdict == "source-missing":
+            # What is merely unchecked fails this gate, so what is flagged must, though it is only a warning.
+            is_flag = finding.severity == "warning" and all_codes()[finding.code].verdict == "partial"
+            if (
+                is_flag
+                or finding.code in _UNGROUNDED
+                or all_codes()[finding.code].verdict == "source-missing"
+            ):
                 yield finding._replace(severity="error")
             elif finding.severity != "info" and finding.code not in ON_SAVE_CODES:
                 yield finding
@@ -165,7 +172,9 @@ def _unconfirmed(page: Page, audit: PageAudit, severity: Severity | None) -> Ite
     understood = any(claim.citations for claim in audit.claims)
     for at, citation in enumerate(audit.citations):
         likely = is_triage(citation.judge) and citation.verdict == "supported"
-        if likely or (citation.verdict == "unchecked" and not (understood and citation.note == NO_CLAIM)):
+        if likely or (
+            citation.verdict == "unchecked" and not (understood and citation.reason is Reason.NO_CLAIM)
+        ):
             named.add(at)
             why = _only_likely(citation.judge, "citation") if likely else f"Not checked. {citation.note}"
             yield unconfirmed(citation.line, why, claim=citation.claim, source=citation.source or "")
@@ -174,7 +183,9 @@ def _unconfirmed(page: Page, audit: PageAudit, severity: Severity | None) -> Ite
         if (likely or claim.status == "unchecked") and named.isdisjoint(claim.citations):
             words = page.plain(claim.span)
             why = (
-                _only_likely(claim.judge, "claim") if likely else f"This claim was not checked. {claim.note}"
+                _only_likely(claim.judge, "claim")
+                if likely
+                else f"This claim was not checked. {claim.explanation}"
             )
             yield unconfirmed(page.line_of(claim.start), why.strip(), claim=words, span=claim.span)
     for written in audit.unread:

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
-from vault_audit.core.claims import Claim
 from vault_audit.core.evidence import Evidence, strongest
 from vault_audit.core.finding import Finding
 from vault_audit.facts.audit_input import AuditInput
+from vault_audit.facts.claims import Claim
 from vault_audit.facts.codes import PANEL_MINOR, PANEL_SERIOUS
 from vault_audit.judges.prompting import digest
 from vault_audit.veracity.reviewer import ReviewerResult

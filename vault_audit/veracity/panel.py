@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
-from vault_audit.core.claims import Category, Claim
+from vault_audit.facts.claims import Category, Claim
 from vault_audit.veracity.votes import PASSING, Outcome
 
 Pick = Literal["all", "none", "passed", "disputed", "no-tier-1", "superlative", "quoting"]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from vault_audit.core.claims import Claim
 from vault_audit.core.evidence import Discarded, RetrievedText
 from vault_audit.core.protocols import UnavailableError
+from vault_audit.facts.claims import Claim
 from vault_audit.facts.questioning import (
     Questioner,
     Quoted,

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Protocol, TypeVar
 
-from vault_audit.core.claims import Claim, Claims, claims_by_rule
 from vault_audit.core.evidence import Discarded, RetrievedText
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.core.text.clashes import clash_with_source
 from vault_audit.facts import extraction, local_evidence
 from vault_audit.facts.audit_input import AuditInput
+from vault_audit.facts.claims import Claim, Claims, claims_by_rule
 from vault_audit.facts.faults import swapped
 from vault_audit.facts.project_files import file_exhibits
 from vault_audit.facts.questioning import Questioner, Search, in_runs_of, listed

@@ -50,6 +50,6 @@ def claims_of(ws: Workspace, page: Page) -> list[PageClaim]:
                 closed = "Its source has no text in which code could find a passage."
             listed.append(PageClaim(stem + key, key, text, result, question, closed))
         if not asked:
-            closed = flagged or result.note or "It has no source at hand."
+            closed = flagged or result.explanation
             listed.append(PageClaim(stem, "", text, result, None, closed))
     return listed

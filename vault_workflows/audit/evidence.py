@@ -4,15 +4,12 @@ from typing import Any, NamedTuple
 
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.ranges import Range
-from vault_audit.citations.check_result import NO_JUDGE
-from vault_audit.citations.cited import PageSources, real_citations
-from vault_audit.citations.claims.cover import Cover, best_passage
-from vault_audit.citations.claims.find import Claim, PageClaims
+from vault_audit.citations.cited import real_citations
+from vault_audit.citations.claims.cover import Cover
+from vault_audit.citations.claims.find import Claim
 from vault_audit.core.result import ClaimResult, Passage
 from vault_workflows.state.results import PageResult
 from vault_workflows.workspace.workspace import Workspace
-
-_UNCITED = "No citation covers it."
 
 
 class ClaimEvidence(NamedTuple):
@@ -27,6 +24,7 @@ class ClaimEvidence(NamedTuple):
             "text": self.text,
             "range": self.range.to_json(),
             "status": result.status,
+            "reason": result.reason,
             "verdict": result.verdict,
             "support": result.support,
             "judge": result.judge,
@@ -38,12 +36,12 @@ class ClaimEvidence(NamedTuple):
 def page_evidence(ws: Workspace, page: Page, result: PageResult) -> list[ClaimEvidence]:
     """`result` must be that of this very text."""
     cover = _cover_of(ws, page)
-    found = {claim.span: claim for claim in cover.claims.claims}
+    found = {claim.span: claim for claim in cover.claims}
     listed = []
     for one in result.claims:
         claim = found.get(one.span)
-        filled = one._replace(note=note_of(one), evidence=one.evidence or _search(cover, claim))
-        text = cover.claims.statement(claim) if claim else page.plain(one.span)
+        filled = one._replace(note=one.explanation, evidence=one.evidence or _search(cover, claim))
+        text = claim.sentence.statement if claim else page.plain(one.span)
         listed.append(ClaimEvidence(filled, text, page.range_of(one.span)))
     return listed
 
@@ -53,20 +51,14 @@ def claim_evidence(ws: Workspace, page: Page, claim: ClaimResult) -> Passage | N
     if claim.evidence:
         return claim.evidence
     cover = _cover_of(ws, page)
-    return _search(cover, next((one for one in cover.claims.claims if one.span == claim.span), None))
-
-
-def note_of(claim: ClaimResult) -> str:
-    """The commonest notes are not stored with each claim."""
-    if claim.note or claim.verdict != "unchecked":
-        return claim.note
-    return _UNCITED if claim.status == "uncited" else NO_JUDGE
+    return _search(cover, next((one for one in cover.claims if one.span == claim.span), None))
 
 
 def _cover_of(ws: Workspace, page: Page) -> Cover:
     view = ws.view()
-    return Cover(PageSources(page, view), PageClaims(page, real_citations(page, view)))
+    return Cover(page, real_citations(page, view), view)
 
 
 def _search(cover: Cover, claim: Claim | None) -> Passage | None:
-    return best_passage(cover.claims.words(claim), cover.excerpts(claim)) if claim else None
+    nearest = cover.nearest(claim) if claim else []
+    return nearest[0].passage if nearest else None

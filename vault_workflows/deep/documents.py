@@ -13,7 +13,7 @@ from vault_audit.core.web.client import PoliteClient
 from vault_audit.core.web.lookups import look_up_all
 from vault_audit.core.web.references import references_in
 from vault_audit.facts.audit_input import AuditInput
-from vault_audit.facts.document import Document, read_document
+from vault_audit.facts.document import Draft, read_document
 from vault_audit.facts.questioning import Questioner
 from vault_audit.judges.claude.asker import Asker
 from vault_audit.judges.prompting import digest
@@ -24,7 +24,7 @@ def is_url(target: str) -> bool:
     return bool(re.match(r"https?://", target, re.I))
 
 
-def read_target(ws: Workspace, target: str) -> Document:
+def read_target(ws: Workspace, target: str) -> Draft:
     if is_url(target):
         from vault_audit.core.web.fetch import fetch
 
@@ -40,11 +40,11 @@ def read_target(ws: Workspace, target: str) -> Document:
     return read_vault_file(ws, target if target in ws.vault.files else ws.vault.find_page(target))
 
 
-def read_vault_file(ws: Workspace, path: str) -> Document:
+def read_vault_file(ws: Workspace, path: str) -> Draft:
     return read_document(path, path, read_bytes(ws.vault.file(path), SOURCE_LIMIT, path), ws.vault.link_style)
 
 
-def read_again(ws: Workspace, document: Document) -> Document:
+def read_again(ws: Workspace, document: Draft) -> Draft:
     """Return a file's present text. A URL is not fetched again."""
     if is_url(document.name):
         return document
@@ -55,28 +55,28 @@ def read_again(ws: Workspace, document: Document) -> Document:
     )
 
 
-def open_case(ws: Workspace, document: Document, *, web: bool) -> AuditInput:
+def open_case(ws: Workspace, document: Draft, *, web: bool) -> AuditInput:
     references = references_in(document.frozen) if web else []
     records = look_up_all(references, PoliteClient(ws.settings.web), ws.store.cache) if references else {}
     return AuditInput(document, ws.view(), ws.now().date(), records)
 
 
-def open_desk(ws: Workspace, asker: Asker, purpose: str, document: Document) -> Questioner:
+def open_desk(ws: Workspace, asker: Asker, purpose: str, document: Draft) -> Questioner:
     return Questioner(asker, purpose, document, ws.vault.citation_rules, ws.now().date())
 
 
-def short_name(document: Document) -> str:
+def short_name(document: Draft) -> str:
     return PurePosixPath(document.page.path).stem
 
 
-def file_name(document: Document) -> str:
+def file_name(document: Draft) -> str:
     """Return a name that is unique to the target, and safe on any file system."""
     return (
         f"{re.sub(r'[^A-Za-z0-9]+', '-', short_name(document))[:40].strip('-')}-{digest(document.name)[:8]}"
     )
 
 
-def keep_json(ws: Workspace, kind: str, document: Document, data: Mapping[str, Any]) -> Path:
+def keep_json(ws: Workspace, kind: str, document: Draft, data: Mapping[str, Any]) -> Path:
     """Save the result as JSON, beside citewatch's other state."""
     file = ws.state_dir / "results" / f"{kind}-{file_name(document)}.json"
     file.parent.mkdir(mode=0o700, exist_ok=True)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from vault_audit.facts.cold import ColdReview, review_cold, review_locally
 from vault_audit.facts.costs import cost_of_cold_review
-from vault_audit.facts.document import Document
+from vault_audit.facts.document import Draft
 from vault_audit.judges.claude.asker import Asker
 from vault_audit.judges.claude.spending import Usage
 from vault_workflows.deep.documents import keep_json, open_case, open_desk, short_name
@@ -23,14 +23,14 @@ class Reviewed(NamedTuple):
     json_file: Path
 
 
-def estimate_facts(ws: Workspace, document: Document, asker: Asker, web: bool) -> Usage:
+def estimate_facts(ws: Workspace, document: Draft, asker: Asker, web: bool) -> Usage:
     return cost_of_cold_review(
         open_case(ws, document, web=False), open_desk(ws, asker, "facts", document), web
     )
 
 
 def review_facts(
-    ws: Workspace, document: Document, asker: Asker | None, *, web: bool, advance: Callable[[float], object]
+    ws: Workspace, document: Draft, asker: Asker | None, *, web: bool, advance: Callable[[float], object]
 ) -> Reviewed:
     """Review a document, with the local judge if there is no `asker`. `advance` reports progress."""
     case = open_case(ws, document, web=web)

@@ -15,7 +15,7 @@ from vault_adapter.markdown.edits import Edit, apply_edits
 from vault_adapter.markdown.page import Page
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.facts.costs import cost_of_rating, cost_of_splitting, likely_claims
-from vault_audit.facts.document import Document, read_document
+from vault_audit.facts.document import Draft, read_document
 from vault_audit.judges.claude.asker import Asker
 from vault_audit.judges.claude.spending import Usage
 from vault_audit.judges.registry import LOCAL, NO_JUDGE
@@ -59,7 +59,7 @@ class Decided:
 @dataclass
 class PanelAudit:
     ws: Workspace
-    document: Document
+    document: Draft
     trail: Trail
     runs: list[Run] = field(default_factory=list)
     serious: list[int] = field(default_factory=list)
@@ -144,7 +144,7 @@ class PanelAudit:
     def _suffix(self) -> str:
         return PurePosixPath(self.document.page.path).suffix
 
-    def _text_before(self, folder: Folder) -> Document:
+    def _text_before(self, folder: Folder) -> Draft:
         """Return the text that a run began with, saving it if the run is new."""
         name, first = f"before{self._suffix}", self.document
         if not folder.has(name):
@@ -154,7 +154,7 @@ class PanelAudit:
         )
 
     def _run(
-        self, number: int, document: Document, folder: Folder, asker: Asker | None, author: NoPrompts
+        self, number: int, document: Draft, folder: Folder, asker: Asker | None, author: NoPrompts
     ) -> Run:
         ws, web = self.ws, self.trail.options["web"]
         case = open_case(ws, document, web=web)
@@ -244,7 +244,7 @@ def edits_for(page: Page, issues: Sequence[Issue], decisions: Sequence[Decision]
 
 def open_audit(
     ws: Workspace,
-    document: Document,
+    document: Draft,
     asker: Asker | None,
     *,
     runs: int | None,

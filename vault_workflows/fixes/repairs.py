@@ -12,7 +12,7 @@ from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.parse import parse_page
 from vault_adapter.sources.source_page import named_sources
 from vault_audit.citations.cited import real_citations
-from vault_audit.citations.claims.new_footnote import footnotes_for
+from vault_audit.citations.new_footnote import footnotes_for
 from vault_audit.core.finding import Finding, Fix
 from vault_audit.gates.links import check_links, target_of
 from vault_workflows.audit.pipeline import audit_snapshot

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from vault_adapter.errors import UnreadableError
 from vault_adapter.markdown.page import Page
 from vault_adapter.vault.vault import Vault
-from vault_audit.citations.check_result import NO_JUDGE
 from vault_audit.core.result import Passage
 from vault_workflows.state.results import PageResult
 
@@ -39,7 +38,7 @@ def _claims(result: PageResult, page: Page) -> Iterator[Check]:
         if claim.status in ("supported", "unchecked") and claim.verdict != "source-missing":
             source = next(filter(None, (result.citations[at].source for at in claim.citations)), "")
             is_supported = claim.status == "supported"
-            note, passage = (claim.note, claim.evidence) if is_supported else (claim.note or NO_JUDGE, None)
+            note, passage = (claim.note, claim.evidence) if is_supported else (claim.explanation, None)
             yield Check(
                 claim.status, page.line_of(claim.start), page.plain(claim.span), source, note, passage
             )

@@ -8,7 +8,8 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from vault_audit.core.finding import Finding
-from vault_audit.core.result import NO_CLAIM, CitationResult, ClaimResult, Coverage, Disagreement
+from vault_audit.core.reasons import Reason
+from vault_audit.core.result import CitationResult, ClaimResult, Coverage, Disagreement
 from vault_audit.judges.registry import NO_JUDGE, is_assistant, is_triage
 
 PageState = Literal["error", "warning", "accepted", "unchecked", "clean"]
@@ -93,12 +94,14 @@ class PageResult:
         tally["uncited"] = tally["code uncited-claim"]
         tally["likely"] = sum(is_triage(c.judge) and c.verdict == "supported" for c in self.citations)
         tally["dismissed"] = len(self.dismissed)
-        tally["idle"] = sum(citation.note == NO_CLAIM for citation in self.citations)
+        tally["idle"] = sum(citation.reason is Reason.NO_CLAIM for citation in self.citations)
         tally["accepted"] = len(self.accepted)
         tally["accepted faults"] = sum(finding.severity != "info" for finding in self.accepted)
         tally["unread"] = len(self.unread)
         for status, number in Counter([claim.status for claim in self.claims]).items():
             tally[f"claims {status}"] = number
+        for reason, number in Counter([claim.reason for claim in self.claims if claim.reason]).items():
+            tally[f"reason {reason}"] = number
         for judge, number in Counter([claim.judge for claim in self.claims]).items():
             tally[f"judged by {judge}"] = number * is_assistant(judge)
         tally["marked"] = int(self.marked)
@@ -124,7 +127,7 @@ class PageResult:
             "path": self.path,
             "result": state_of(tally),
             "judge": self.judge,
-            "coverage": Coverage.of(tally)._asdict(),
+            "coverage": Coverage.of(tally).to_json(tally),
             "citations": [citation._asdict() for citation in self.citations],
             "findings": [finding.to_json() for finding in self.findings],
             "dismissed": len(self.dismissed),

@@ -70,7 +70,7 @@ async def test_positions_are_the_editors(lead, newline, write, client):
 
 async def test_hover_shows_the_passage_of_any_claim_or_citation_and_who_decided(write):
     page = write("The seal is made to last.^[raw/pump.md]\n\n# Nothing\n\n" + citing())
-    for words in ("strong pump", "[^1]", "§Pump"):
+    for words in ("pump moves", "[^1]", "§Pump"):
         shown = await page.hover(words)
         assert shown.startswith("**Supported** (checked by code)")
         assert "raw/pump.md L3" in shown and "The pump moves 40 litres a minute" in shown
@@ -91,7 +91,7 @@ async def test_a_sources_text_stays_text_in_a_hover(write, pump):
 
 
 async def test_definition_opens_the_source_at_the_passage(write, pump):
-    (place,) = await write(citing()).definition("strong pump")
+    (place,) = await write(citing()).definition("pump moves")
     assert Path(to_fs_path(place.uri)) == pump.root / "raw/pump.md"
     assert (str(place.range.start), str(place.range.end)) == ("2:0", "2:33")
 

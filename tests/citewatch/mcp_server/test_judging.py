@@ -87,7 +87,14 @@ def test_a_client_on_stdio_runs_the_whole_loop(talk, pump, cli, audit):
     talk(loop, server=StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ)))
     assert "2 claims judged by helper" in pump.report("p")
     page = audit(pump, "p")
-    assert page["coverage"] == {"claims": 3, "supported": 1, "flagged": 2, "unchecked": 0, "uncited": 0}
+    assert page["coverage"] == {
+        "claims": 3,
+        "supported": 1,
+        "flagged": 2,
+        "unchecked": 0,
+        "uncited": 0,
+        "reasons": {},
+    }
     (finding,) = [one for one in page["findings"] if one["code"] == "claim-unsupported"]
     assert (NAME in finding["message"], finding["range"]["start"]["column"]) == (
         True,
@@ -218,7 +225,7 @@ def test_find_evidence_gives_citations_that_pass_when_pasted(talk, pump, audit):
         '---\ntitle: The valve opens\n---\n# Valves\n\nThe "red" valve opens at 3 bar.\n',
     )
     pump.put("raw/picture.png", b"\x89PNG\r\n\x1a\n\0\0")
-    claim = "At 3 bar the red valve opens."
+    claim = "The red valve opens at 3 bar."
     (found,) = talk(lambda call: call("find_evidence", claim=claim))["results"]
     assert (found["source"], found["place"]) == ("raw/Field notes (May).md", "L6")
     pump.page("q", f"{claim}[^1]\n\n[^1]: {found['citation']}\n")

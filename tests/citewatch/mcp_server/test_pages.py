@@ -36,7 +36,7 @@ def test_a_real_client_is_refused_a_mark_until_the_page_is_mended(pump, configur
             assert (await call("mark_page_verified", slugs=["p"]))["pages"][0]["marked"]
             confidence = (await call("get_page_for_agent", slug="p"))["confidence"]
             assert (confidence["tier"], confidence["verified_by"]) == ("provisional", "assistant")
-            assert (await call("assemble_bundle", query="strong pump"))["results"][0][
+            assert (await call("assemble_bundle", query="pump moves litres"))["results"][0][
                 "confidence"
             ] == "provisional"
 

@@ -101,7 +101,7 @@ def test_literal_quotes_forgive_only_whitespace(pump, audit, configure):
     ],
 )
 def test_figures_beside_a_citation(sentence, reported, pump, audit):
-    pump.page("p", citing().replace("It is a strong pump.", sentence))
+    pump.page("p", citing().replace("The pump moves 40 litres a minute.", sentence))
     page = audit(pump, "p")
     assert ("figure-not-in-source" in codes(page)) == reported
     assert verdicts(page) == ["supported"]

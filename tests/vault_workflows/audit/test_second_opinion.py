@@ -70,12 +70,12 @@ def test_codex_gets_the_page_its_excerpts_and_its_links_on_stdin_in_an_empty_fol
     monkeypatch.setenv("OPENAI_API_KEY", "its-own-login")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "not-for-codex")
     calls = program("codex", f"print('Here: ' + json.dumps([{FINDING}]) + ' Done.')")
-    pump.page("p", citing().replace("It is", "[[near]] is"))
+    pump.page("p", citing().replace("The pump", "[[near]]", 1))
     pump.page("near", "Linked text. [[far]]\n" + "Filler. " * 40_000)
     pump.page("far", "Two links away.\n")
     review = strong()["review"]
     (call,) = calls()
-    assert all(text in call["stdin"] for text in ("strong pump", "moves 40 litres", "Linked text"))
+    assert all(text in call["stdin"] for text in ("a minute.[^1]", "moves 40 litres", "Linked text"))
     assert "Two links away" not in call["stdin"]
     assert (call["files"], call["env"]["OPENAI_API_KEY"]) == ([], "its-own-login")
     assert "ANTHROPIC_API_KEY" not in call["env"]
@@ -263,7 +263,7 @@ def test_the_owners_review_date_is_left_alone_and_the_key_is_a_setting(pump, pro
     assert "review: 2027-01-01\nchecked:\n  model: codex" in pump.read(PAGE)
 
 
-@pytest.mark.parametrize(("form", "start"), [("flat", "---\nreview-model: codex\n"), ("off", "It is")])
+@pytest.mark.parametrize(("form", "start"), [("flat", "---\nreview-model: codex\n"), ("off", "The pump")])
 def test_the_stamps_form_is_a_setting(form, start, pump, program, strong, configure):
     program("codex")
     configure(f"[review]\nstamp = '{form}'")

@@ -149,7 +149,7 @@ def test_both_follow_a_page_that_is_renamed_moved_and_edited(silenced, pump, sho
 
 def test_neither_covers_a_copy_or_another_page_with_the_same_finding(silenced, pump, command, shown):
     pump.page("copy", citing(41) + PROSE)
-    pump.page("other", OTHER + "\n" + citing(41).replace("It is a strong pump.", "Why?"))
+    pump.page("other", OTHER + "\n" + citing(41).replace("The pump moves 40 litres a minute.", "Why?"))
     assert list(shown()) == ["copy", "other"]
     command("sweep")
     (pump.root / "wiki/pages/p.md").unlink()

@@ -105,7 +105,10 @@ def test_moved_lines_new_labels_and_other_paragraphs_change_nothing(pump, silenc
 
 def test_an_id_does_not_depend_on_the_passage_that_is_shown(pump):
     words = st.sampled_from(["the", "seal", "of", "pump", "lasts", "for", "hours", "hose", "green", "shed"])
-    sentences = st.lists(st.lists(words, min_size=2, max_size=8).map(" ".join), max_size=3)
+    sentences = st.lists(
+        st.lists(words, min_size=2, max_size=8).map(" ".join) | st.just("the pump seal lasts for hours"),
+        max_size=3,
+    )
     page = parse_page("wiki/pages/p.md", f"{FIGURE}\nIt is strong.[^1]\n\n{INVENTED.replace('L3', 'L3-9')}")
     ids, shown = set(), set()
 
@@ -118,7 +121,7 @@ def test_an_id_does_not_depend_on_the_passage_that_is_shown(pump):
         findings = audit_snapshot(ws, page, recorded=False).findings
         disputes = [one for one in findings if one.code in ("figure-not-in-source", "quote-not-found")]
         ids.add(tuple(one.id for one in disputes))
-        shown.add((disputes[0].source, disputes[0].evidence))
+        shown.add(tuple((one.source, one.evidence) for one in disputes))
 
     audit_with()
     assert ([len(some) for some in ids], len(shown) > 1) == ([2], True)

@@ -7,6 +7,8 @@ from vault_workflows.audit.on_request import audit_named
 
 
 def test_a_report_has_its_sections_in_order_and_says_what_the_source_says(example, audit):
+    kiln = example.read("wiki/pages/kiln.md")
+    example.page("kiln", kiln.replace("a circuit of its own", "a dedicated circuit") + "\nSee [[Nowhere]].\n")
     audit(example, "kiln")
     report = example.report("kiln")
     titles = [line for line in report.splitlines() if line.startswith("## ")]

@@ -87,7 +87,7 @@ def test_status_counts_a_page_that_was_audited_after_the_summary(sourced, pump, 
     before = command("status", "--format", "json").json["coverage"]
     command("audit", "p")
     after = command("status", "--format", "json").json["coverage"]
-    assert (before["flagged"], after["flagged"], after["unchecked"]) == (1, 0, 2)
+    assert (before["flagged"], after["flagged"], after["supported"]) == (1, 0, before["supported"] + 1)
 
 
 def test_a_claim_that_nobody_checked_fails_grounding_until_it_is_vouched_for(sourced, pump, command):

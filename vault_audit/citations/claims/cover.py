@@ -1,23 +1,30 @@
-"""Follow the citations that cover a claim to the parts of the sources that it is checked against."""
+"""One page as the checks see it: its claims, and the parts of the sources that each is checked against."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from vault_adapter.citations.locator import Locator
-from vault_adapter.citations.model import Reference
+from vault_adapter.citations.model import Citation, Reference
 from vault_adapter.formats.source import Source
+from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.sources.source_page import DeclaredSource
+from vault_adapter.tracking.tracked_vault import TrackedVault
 from vault_audit.citations import places
 from vault_audit.citations.cited import PageSources
-from vault_audit.citations.claims.find import Claim, PageClaims
+from vault_audit.citations.claims.find import Claim, find_claims
 from vault_audit.citations.claims.page_sources import page_sources
+from vault_audit.citations.quotes.search import QuoteMatch, match_quotes
+from vault_audit.core.document.document import Document
+from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.result import Passage
-from vault_audit.core.text import passages
 from vault_audit.judges.protocols import Excerpt
 
 _ANYWHERE = Locator()
+_NEAREST = 3
+_SOURCES_SEARCHED = 20
 
 
 class CoveringSources(NamedTuple):
@@ -26,21 +33,82 @@ class CoveringSources(NamedTuple):
     complete: bool
     """Every source that is cited is at hand in full, so what none of them says is not in the sources."""
 
+    @property
+    def named(self) -> str:
+        if len(self.sources) == 1:
+            return self.sources[0].path
+        return f"any of the {len(self.sources)} sources that cover this claim"
+
+
+class Nearby(NamedTuple):
+    """A sentence of a source that shares words with a claim."""
+
+    source: Source
+    sentence: Sentence
+    share: float
+    """How much of the claim it holds, from 0 to 1."""
+
+    @property
+    def passage(self) -> Passage:
+        return places.passage_at(self.source, [self.sentence.span], self.sentence.statement)
+
 
 class Cover:
-    """What covers each claim of one page."""
+    """It only looks things up, each once, and holds no verdict."""
 
-    def __init__(self, cited: PageSources, claims: PageClaims) -> None:
-        self.cited = cited
-        self.claims = claims
-        self.declared = page_sources(cited)
+    def __init__(
+        self,
+        page: Page,
+        citations: Sequence[Citation],
+        view: TrackedVault,
+        *,
+        literal: bool = False,
+        focus: Sequence[Span] | None = None,
+    ) -> None:
+        """With `focus`, only the claims and citations that touch those sorted spans are checked."""
+        self.page, self.citations, self.view, self.literal = page, citations, view, literal
+        self.document, self.claims, self.unread = find_claims(page, citations)
+        self.cited = PageSources(page, view, self.document)
+        self.declared = page_sources(self.cited)
         """The page's own sources. They cover what no marker does."""
+        self._focus = focus
+        self._covering: dict[tuple[int, ...], CoveringSources] = {}
+        self._excerpts: dict[tuple[tuple[int, ...], ...], tuple[Excerpt, ...]] = {}
+        self._nearest: dict[int, list[Nearby]] = {}
+
+    def in_focus(self, span: Span) -> bool:
+        if self._focus is None:
+            return True
+        at = bisect_right(self._focus, span[1], key=lambda one: one[0]) - 1
+        return at >= 0 and self._focus[at][1] >= span[0]
+
+    @cached_property
+    def quotes(self) -> dict[int, list[QuoteMatch]]:
+        """Where each citation's quotes stand, by the citation's number."""
+        wanted = {
+            number: citation
+            for number, citation in enumerate(self.citations)
+            if citation.reading.quotes and self.in_focus((citation.start, citation.end))
+        }
+        return match_quotes(self.cited, wanted, self.literal)
+
+    def citing_words(self, citation: Citation) -> str:
+        """Return the first sentence that cites it."""
+        sentence = self.cited.sentence_of(citation.anchors[0]) if citation.anchors else None
+        return sentence.text if sentence else ""
 
     def references(self, claim: Claim) -> Sequence[Reference | DeclaredSource]:
         if not claim.citations:
             return self.declared
-        citations = self.claims.citations
-        return [one for at in claim.citations if at >= 0 for one in citations[at].reading.references]
+        return [one for at in claim.citations if at >= 0 for one in self.citations[at].reading.references]
+
+    def covering(self, claim: Claim) -> CoveringSources:
+        if claim.citations not in self._covering:
+            covering = self.sources(self.references(claim))
+            if claim.citations and min(claim.citations) < 0:
+                covering = covering._replace(complete=False)
+            self._covering[claim.citations] = covering
+        return self._covering[claim.citations]
 
     def sources(self, references: Sequence[Reference | DeclaredSource]) -> CoveringSources:
         found = [self.cited.lead(one) for one in references]
@@ -50,23 +118,26 @@ class Cover:
     @cached_property
     def every_source(self) -> tuple[Source, ...]:
         """All that the page cites anywhere."""
-        cited = [one for citation in self.claims.citations for one in citation.reading.references]
+        cited = [one for citation in self.citations for one in citation.reading.references]
         return self.sources([*cited, *self.declared]).sources
 
-    def excerpts(self, claim: Claim, citations: Sequence[int] | None = None) -> tuple[Excerpt, ...]:
-        """Return what a claim is weighed against. A locator holds only for the claim that carries it."""
-        if not claim.citations:
-            return tuple(dict.fromkeys(part for one in self.declared for part in self.parts(one, _ANYWHERE)))
-        carried = {anchor.citation for anchor in claim.anchors}
-        return tuple(
-            dict.fromkeys(
-                part
-                for at in (claim.citations if citations is None else citations)
-                if at >= 0
-                for one in self.claims.citations[at].reading.references
-                for part in self.parts(one, one.locator if at in carried else _ANYWHERE)
-            )
-        )
+    def excerpts(self, claim: Claim) -> tuple[Excerpt, ...]:
+        """Return what a claim is weighed against.
+
+        A place holds only for the claim that carries it, and a quote's place only for the quote.
+        """
+        key = claim.citations, claim.carried
+        if key not in self._excerpts:
+            found: list[Excerpt] = []
+            if not claim.citations:
+                found += [part for one in self.declared for part in self.parts(one, _ANYWHERE)]
+            for number in (number for number in claim.citations if number >= 0):
+                reading = self.citations[number].reading
+                is_placed = number in claim.carried and not reading.quotes
+                for one in reading.references:
+                    found += self.parts(one, one.locator if is_placed else _ANYWHERE)
+            self._excerpts[key] = tuple(dict.fromkeys(found))
+        return self._excerpts[key]
 
     def parts(self, reference: Reference | DeclaredSource, locator: Locator) -> list[Excerpt]:
         """Of a PDF and its text twin, take only the one that the locator points into."""
@@ -75,32 +146,23 @@ class Cover:
             sources = sources[:1]
         elif sources:
             sources = [source for source in sources if not source.pages]
-        return [Excerpt(source, tuple(places.cited_spans(source, locator))) for source in sources]
+        return [
+            Excerpt(source, tuple(places.cited_spans(source, locator)))
+            for source in sources
+            if not places.beyond_the_end(source, locator)
+        ]
+
+    def nearest(self, claim: Claim) -> list[Nearby]:
+        """Return the few sentences of its excerpts that share most with a claim, the best first."""
+        if claim.number not in self._nearest:
+            self._nearest[claim.number] = nearest_in(self.excerpts(claim), claim.sentence.terms)
+        return self._nearest[claim.number]
 
 
-def best_passage(words: str, excerpts: Sequence[Excerpt]) -> Passage | None:
-    """Return the passage that shares most with `words`."""
+def nearest_in(excerpts: Sequence[Excerpt], query: Collection[str], limit: int = _NEAREST) -> list[Nearby]:
     found = []
-    for source, spans in excerpts:
-        for span in spans:
-            hits = hits_in(words, source, span)
-            # A heading repeats a claim's words, and says nothing.
-            for one in ([one for one in hits if not one.text.startswith("#")] or hits)[:1]:
-                found.append((one.score, Excerpt(source, ((one.start, one.end),))))
-    return passage_at(max(found, key=lambda entry: entry[0])[1]) if found else None
-
-
-def hits_in(words: str, source: Source, span: Span) -> list[passages.Passage]:
-    """Search a stretch of a source, the best hit first. Its frontmatter is never evidence."""
-    text, (start, end) = source.text, span
-    body = text.find("\n---", 3) + 4 if source.is_markdown and text.startswith("---\n") else 0
-    hits = (
-        one._replace(start=start + one.start, end=start + one.end)
-        for one in passages.best_passages(words, text[start:end], 6)
-    )
-    return [one for one in hits if one.start >= body]
-
-
-def passage_at(excerpt: Excerpt, words: str = "") -> Passage | None:
-    place = places.place_at(*excerpt)
-    return Passage(excerpt.source.path, place, words or places.words_at(*excerpt)) if place else None
+    for source, spans in excerpts[:_SOURCES_SEARCHED]:
+        within = () if spans == ((0, len(source.text)),) else spans
+        found += [(hit, source) for hit in Document.of_source(source).index.best(query, limit, within)]
+    found.sort(key=lambda entry: -entry[0].rank)
+    return [Nearby(source, hit.sentence, hit.share) for hit, source in found[:limit]]

@@ -1,6 +1,7 @@
-"""Tell what asserts nothing: navigation, link lists, fields, pointers, lead-ins and questions.
+"""Tell a claim from what says nothing of the subject: navigation, signposts, and facts about the page.
 
-The rules lean towards calling a sentence a claim, since what is not one is never checked.
+What is no claim is never checked. So a sentence that carries a marker is a claim, whatever its shape, unless
+it has next to no words of its own. A heading never exempts the statements below it.
 """
 
 import re
@@ -9,48 +10,36 @@ from bisect import bisect_right
 from vault_adapter.markdown.page import Block, Page
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
-from vault_audit.core.text.checkworthy import has_figure
-from vault_audit.core.text.figures import stated_figures
-from vault_audit.core.text.tokens import CURRENCIES
+from vault_audit.citations.claims.reach import Reach, is_caption
+from vault_audit.core.document.cut import FIELD
+from vault_audit.core.document.sentence import Sentence
+from vault_audit.core.text.letters import UNSPACED
+from vault_audit.core.text.terms import terms
+from vault_audit.core.text.words import any_of, entries
 
-_FIELD = lazy(
-    r"""[*_]*(?:sources?|url|link|authors?|type|tags?|status|categor(?:y|ies)|channel|duration|published
-      |(?:date|created|updated|last|ingested|accessed|retrieved|fetched)[\w ]{0,12}|related[\w ]{0,12}
-      |see\ also|источник|автор|тип|дата[\w ]{0,12})[*_]*:""",
-    re.VERBOSE | re.I,
+_NAVIGATION = lazy(rf"\W*{any_of('navigation')}(?:\s\w+){{0,2}}\W*", re.IGNORECASE)
+_POINTER = lazy(
+    rf"""[\W_]*+(?:
+        (?:(?:please|also|for\ [^,]{{3,100}},|to\ learn\ [^,]{{3,100}},)\ )?
+        {any_of("pointers")}(?!\ (?:was|is|of)\b)
+      | {any_of("this_page")}\ (?:\w+\ ){{0,3}}?{any_of("describes")}
+      | (?:here|below)(?:\ is|['’]s)\ (?:the|an?|your)\ (?:\w+\ ){{0,2}}?(?:page|article|note|entry)\b
+    )(?!-\w|\ that\b)""",
+    re.VERBOSE | re.IGNORECASE,
 )
-_NAVIGATION = lazy(
-    r"""\W*(?:(?:related|see\ also|further\ reading|external\ links|relation\ to\ other|appearances\ in
-        |open\ questions|связанн\w+|связь\ с\ другими|см\.\ также|упоминания\ в|открытые\ вопросы)\b
-      |(?:references|sources?|bibliography|citations|footnotes|links|backlinks|contents|table\ of\ contents
-        |works\ cited|cross-references|(?:additional\ )?resources|change\ ?log|to\ ?do
-        |источники|ссылки|содержание|quellen|siehe\ auch|fuentes|referencias|véase\ también
-        |参考文献|関連\w*|相关\w*)\W*$)""",
-    re.VERBOSE | re.I,
-)
+_LINKING = frozenset(terms(" ".join(entries("linking"))))
 _STRAY_FRONTMATTER = lazy(r"\n---\r?\n(?:\r?\n)?[a-z][\w-]*:.*(?:\n(?:[a-z][\w-]*:|[ \t]|- ).*){1,200}+")
 _TASK = lazy(r"\[.\] ")
 _AFTER_LISTED_LINK = lazy(r"[*_\]]*\s*(?:$|[—–:,;·|(\[]|--? |\^\[)")
-_OWN_WORDS = frozenset(("question", "faq", "help", "todo", "example"))
-_POINTER = lazy(
-    r"""[\W_]*+(?:
-        (?:(?:please|also|for\ [^,]{3,100},|to\ learn\ [^,]{3,100},)\ )?
-        (?:see|refer\ to|consult|read\ more|learn\ more|check\ out)\b(?!\ (?:was|is|of)\b)
-      | (?:this|the\ present)\ (?:wiki|page|note|section)\ (?:\w+ly\ )?
-        (?:describes|covers|explains|lists|shows|provides|summari[sz]es|documents|outlines|focuses)\b
-      | (?:the\ following|the\ (?:example|table|code|diagram)\ (?:below|above))\ (?:\w+\ ){0,3}?
-        (?:shows?|demonstrates?|illustrates?|lists?|summari[sz]es?|describes?)\b
-      | (?:(?:used|cited|linked|referenced|mentioned)\ (?:by|in|from)|(?:related|back)\ to)(?:\W|and\b)*$
-      | (?:here|below)(?:\ is|['’]s)\ (?:the|an?|your)\ (?:\w+\ ){0,2}?(?:page|article|note|entry)\b
-      | (?:yes|no|sure|certainly|absolutely|great\ question)[*_]*[.!]$
-      | (?:then\ )?click\b(?!\ (?:rates?|fraud)\b) | cf\. | todo\b | tbd\b
-      | см\. | смотри | подробнее | siehe\b | vgl\. | véase\b | voir\b | 参见 | 詳しくは | 详见
-    )(?!-\w|\ that\b)""",
-    re.VERBOSE,
-)
+_ENTRY = lazy(r"[—–:]| - |\d{4}|[A-Z]\.")
+"""What shows a list item to be the name of a page or a work, with a remark or a date."""
+_OWN_CALLOUTS = ("question", "faq", "help", "todo", "example")
 _LETTER = lazy(r"[^\W_]")
-_UNSPACED = lazy("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{4}")
+_UNSPACED = lazy(f"[{UNSPACED}]{{4}}")
 _CLOSERS = "\"'”’»)*_ 」』）"
+_STOPS = (".", "!", "。", "！")
+_OWN_TERMS = 3
+"""With as many, a heading, a lead-in or a pointer says something that its marker vouches for."""
 
 
 class NonClaims:
@@ -60,27 +49,53 @@ class NonClaims:
         """`citation_text` is what belongs to the citations themselves, such as a list of references."""
         self._page = page
         self._links = {link.start: link.end for link in page.links}
-        self._skipped = sorted([*citation_text, *_navigation(page), *_stray_frontmatter(page)])
+        # Models leave second blocks of frontmatter in a page's body.
+        stray = _STRAY_FRONTMATTER.finditer(page.text, max(page.frontmatter.body_start - 1, 0))
+        self._skipped = sorted([*citation_text, *(found.span() for found in stray)])
         self._skipped_starts = [start for start, _ in self._skipped]
 
-    def start_of_prose(self, block: Block) -> int | None:
-        """Return where a block's claims may begin, after lines such as `**Source:** ...`, or None."""
-        text, start = self._page.text, block.start
-        if block.header or block.callout in _OWN_WORDS or self.is_skipped(block.start, block.end):
-            return None
-        if block.callout and text.startswith("[!", start):
-            start = text.find("\n", start, block.end) + 1 or text.find("]", start, block.end) + 1
-        elif block.kind == "item" and (_TASK.match(text, start) or self._lists_a_link(block)):
-            return None
-        while block.kind != "row" and _FIELD.match(text, start, block.end):
-            start = text.find("\n", start, block.end) + 1 or block.end
-        return start
+    def is_claim(self, sentence: Sentence, reach: Reach, *, is_marked: bool) -> bool:
+        block = sentence.block
+        if block.kind == "code" or self._is_skipped(sentence):
+            return False
+        words = sentence.wording.unlinked(sentence.span).strip()
+        if is_marked:
+            return _says_something(sentence, words, reach)
+        is_cited = bool(reach.anchors or reach.inherited)
+        if (
+            block.kind not in ("paragraph", "item", "row")
+            or block.header
+            or sentence.written.startswith("[!")
+        ):
+            return False
+        if not reach.anchors and block.kind == "item" and self._is_listed(sentence):
+            return False
+        if (block.callout in _OWN_CALLOUTS and not is_cited) or _is_field(sentence):
+            return False
+        if (
+            block.kind != "paragraph"
+            and not _LETTER.search(words)
+            and reach.lead_in
+            and "`" in sentence.written
+        ):
+            # An item or a row that is all code names something, and one that is all links does not.
+            words = sentence.written
+        return _asserts_something(sentence, words, is_introduced=reach.lead_in is not None)
 
-    def is_skipped(self, start: int, end: int) -> bool:
-        at = bisect_right(self._skipped_starts, start)
-        return at > 0 and any(end <= last for _, last in self._skipped[max(at - 3, 0) : at])
+    def _is_skipped(self, sentence: Sentence) -> bool:
+        at = bisect_right(self._skipped_starts, sentence.start)
+        return at > 0 and any(sentence.end <= last for _, last in self._skipped[max(at - 3, 0) : at])
 
-    def _lists_a_link(self, block: Block) -> bool:
+    def _is_listed(self, item: Sentence) -> bool:
+        """Tell whether an item is a task, or only names another page or work."""
+        if _TASK.match(self._page.text, item.block.start) or self._opens_with_a_link(item.block):
+            return True
+        if not _NAVIGATION.fullmatch(item.section) or _states_an_amount(item):
+            return False
+        written = self._page.text[item.block.start : item.block.end]
+        return not item.text.endswith(_STOPS) or bool(_ENTRY.search(written))
+
+    def _opens_with_a_link(self, block: Block) -> bool:
         text, start = self._page.text, block.start
         if text[start] not in "[*_!<h":
             return False
@@ -90,49 +105,62 @@ class NonClaims:
         return end is not None and bool(_AFTER_LISTED_LINK.match(text, end, block.end))
 
 
-def asserts_something(words: str, *, introduced: bool) -> bool:
-    """Tell whether a sentence is a claim. `words` has its links masked and its markers cut.
+def _says_something(sentence: Sentence, words: str, reach: Reach) -> bool:
+    """Tell whether a sentence that carries a marker has anything for that marker to vouch for."""
+    if is_caption(sentence.written) or not _LETTER.search(sentence.text):
+        return False
+    pointer = _POINTER.match(words)
+    hands_on = sentence.introduces or sentence.kind == "heading" or sentence.block.header
+    if _is_field(sentence) or not (pointer or hands_on or reach.lead_in or _LETTER.search(words)):
+        return _states_an_amount(sentence)
+    if not pointer and not hands_on:
+        return True
+    if _has_figure(sentence):
+        return True
+    if sentence.block.header:
+        return any(len(terms(cell.text)) >= _OWN_TERMS for cell in sentence.cells)
+    return len(terms(words[pointer.end() if pointer else 0 :])) >= _OWN_TERMS
 
-    Where it is `introduced`, as an item is by its lead-in, a single word asserts something.
-    """
+
+def _asserts_something(sentence: Sentence, words: str, *, is_introduced: bool) -> bool:
+    """`words` has its links masked. In an item that a lead-in introduces, a single word asserts something."""
     bare = words.rstrip(_CLOSERS)
     if not _LETTER.search(bare) or bare.endswith(("?", "？")):
         return False
-    if _POINTER.match(bare.lower()):
-        return _states_an_amount(bare)
+    if _POINTER.match(bare):
+        return _states_an_amount(sentence)
     if bare.endswith((":", "：")):
-        return has_figure(bare)
-    if introduced or bare.endswith((".", "!", "。", "！")):
+        return _has_figure(sentence)
+    if len(bare.split(None, 5)) < 6 and not is_introduced and _LINKING.issuperset(terms(bare)):
+        return False
+    if is_introduced or bare.endswith(_STOPS):
         return True
     if words.startswith("**") and words.find("**", 2) == len(words) - 2:
-        return has_figure(bare)  # A line in bold does the work of a heading.
-    return len(bare.split(None, 3)) > 2 or has_figure(bare) or bool(_UNSPACED.search(bare))
+        return _has_figure(sentence)  # A line in bold does the work of a heading.
+    return len(bare.split(None, 3)) > 2 or bool(_UNSPACED.search(bare)) or _has_figure(sentence)
 
 
-def _states_an_amount(pointer: str) -> bool:
+def _is_field(sentence: Sentence) -> bool:
+    """Tell `**Venue:** MillConf 2029` from a statement that only opens with such a label."""
+    label = FIELD.match(sentence.written) if sentence.kind != "row" else None
+    if label is None:
+        return False
+    value = sentence.wording.unlinked((sentence.start + label.end(), sentence.end)).split()
+    in_lower_case = sum(word.isalpha() and word.islower() for word in value)
+    if _states_an_amount(sentence):
+        return in_lower_case < 3
+    return in_lower_case < 4 or not sentence.text.endswith(_STOPS) or bool(_POINTER.match(" ".join(value)))
+
+
+def _has_figure(sentence: Sentence) -> bool:
+    return any(one.is_specific or not (one.is_label or one.is_spelled) for one in sentence.figures)
+
+
+def _states_an_amount(sentence: Sentence) -> bool:
     """Tell an amount, as in "See the chart for the 40% fall", from a number or a year in a title."""
     return any(
-        one.percent
-        or one.scale > 1
-        or "," in one.written
-        or pointer.endswith(tuple(CURRENCIES), 0, one.start)
-        for one in stated_figures(pointer, rough=True)
+        one.is_specific
+        and not one.is_year
+        and (one.units or one.counts or one.scale > 1 or "," in one.written)
+        for one in sentence.figures
     )
-
-
-def _navigation(page: Page) -> list[Span]:
-    """Return the sections such as "See also". The page's title is never one."""
-    ends = [*(heading.start for heading in page.headings[1:]), len(page.text)]
-    return [
-        (heading.start, end)
-        for at, (heading, end) in enumerate(zip(page.headings, ends, strict=False))
-        if (heading.level > 1 or at) and _NAVIGATION.match(heading.text)
-    ]
-
-
-def _stray_frontmatter(page: Page) -> list[Span]:
-    """Return the second blocks of frontmatter that models leave in a page's body."""
-    return [
-        found.span()
-        for found in _STRAY_FRONTMATTER.finditer(page.text, max(page.frontmatter.body_start - 1, 0))
-    ]

@@ -8,8 +8,6 @@ from vault_adapter.patterns import lazy
 from vault_adapter.sources.source_page import DeclaredSource, declared_sources
 from vault_adapter.vault.vault import Vault
 from vault_audit.citations.cited import PageSources
-from vault_audit.citations.references import unresolved_finding
-from vault_audit.core.finding import Finding
 
 _ASKS_FOR_FOOTNOTES = lazy(r"footnote|\[\^|\^\[|inline citation|сноск|脚注", re.I)
 _ASKS_FOR_A_LIST = lazy(r"front ?matter|`sources:?`|sources:", re.I)
@@ -22,19 +20,6 @@ def page_sources(cited: PageSources) -> list[DeclaredSource]:
     if vault.is_wiki or vault.layout != "plain":
         return declared
     return [one for one in declared if cited.lead(one).status != "no-text" or cited.lead(one).unreadable]
-
-
-def missing_page_sources(
-    cited: PageSources, declared: list[DeclaredSource], known: list[Finding]
-) -> list[Finding]:
-    """Report the page's sources that lead nowhere, unless a `known` finding has the same cause."""
-    causes = {finding.cause for finding in known}
-    found = (
-        unresolved_finding(cited, cited.lead(one), cited.page.line_of(one.span[0]), one.span)
-        for one in declared
-        if not cited.lead(one).sources and cited.lead(one).cause not in causes - {""}
-    )
-    return [finding for finding in found if finding]
 
 
 def needs_markers(cited: PageSources, declared: list[DeclaredSource]) -> bool:

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from vault_adapter.citations.locator import Locator
-from vault_adapter.citations.model import Quote, Reference
+from vault_adapter.citations.model import Citation, Quote, Reference
 from vault_adapter.errors import UnreadableError
 from vault_adapter.files.read import MB
 from vault_adapter.formats.registry import may_hold_text
@@ -19,12 +19,13 @@ from vault_adapter.tracking.tracked_vault import TrackedVault
 from vault_audit.citations import places
 from vault_audit.citations.cited import PageSources
 from vault_audit.core.quotes.diff import Near, nearest_passage
-from vault_audit.core.quotes.matcher import Fault, Found, find_quote, rarest_words
+from vault_audit.core.quotes.matcher import Fault, Found, find_quote, has_words, rarest_words
 from vault_audit.core.quotes.speakers import changes_speaker
 
 Outcome = Literal["here", "misleading", "elsewhere", "near", "near-elsewhere", "unknown", "absent"]
 """`unknown` is a miss that proves nothing, such as one in a scan."""
 _BEST_FIRST = get_args(Outcome)
+LONGEST_QUOTE = 20_000
 _OTHER_SOURCES_READ = 64 * MB
 _SAME_PASSAGE = 0.8
 _CODE_SIGNS = lazy(r"[-*/!%^&|]")
@@ -48,6 +49,23 @@ class QuoteMatch(NamedTuple):
     @property
     def is_verbatim(self) -> bool:
         return self.outcome in ("here", "elsewhere")
+
+
+def match_quotes(
+    cited: PageSources, citations: Mapping[int, Citation], literal: bool
+) -> dict[int, list[QuoteMatch]]:
+    """Look for the quotes of these citations, which are given and returned by their numbers."""
+    numbers, matches = [], []
+    for number, citation in citations.items():
+        for quote in citation.reading.quotes:
+            is_searched = len(quote.text) <= LONGEST_QUOTE and has_words(quote.text)
+            if is_searched and (match := search_quote(quote, cited, literal)):
+                numbers.append(number)
+                matches.append(match)
+    by_citation: dict[int, list[QuoteMatch]] = {}
+    for number, match in zip(numbers, with_page_offsets(matches), strict=True):
+        by_citation.setdefault(number, []).append(match)
+    return by_citation
 
 
 def search_quote(quote: Quote, cited: PageSources, literal: bool) -> QuoteMatch | None:

@@ -7,27 +7,29 @@ from vault_adapter.citations.find import Citation
 from vault_adapter.citations.locator import write_ranges, write_time
 from vault_adapter.markdown.ranges import Span
 from vault_audit.citations import codes, places
-from vault_audit.citations.check_result import CheckResult
 from vault_audit.citations.cited import PageSources
+from vault_audit.citations.observation import Observation
 from vault_audit.citations.quotes import captions
 from vault_audit.citations.quotes import fixes as quote_fixes
 from vault_audit.citations.quotes.search import QuoteMatch, in_another_source
+from vault_audit.core.document.document import Document
 from vault_audit.core.finding import Code, Fix
+from vault_audit.core.reasons import Reason
 from vault_audit.core.result import Passage
-from vault_audit.core.text.passages import best_passages
+from vault_audit.core.text.terms import terms
 
 _SHOWN = 400
 
 
 def quote_verdict(
     cited: PageSources, citation: Citation, one: QuoteMatch, matches: Sequence[QuoteMatch]
-) -> CheckResult:
+) -> Observation:
     """Give one quote its verdict. `matches` are all of the citation's, which may share a range."""
-    source, place = one.source, places.place_at(one.source, one.spans)
+    source, place = one.source, places.place_at(one.source, one.spans) if one.spans else None
     said, at = places.words_at(source, one.spans), place.label if place else ""
     passage = Passage(source.path, place, said) if place else None
 
-    def report(code: Code, message: str, fixes: tuple[Fix, ...] = (), evidence: str = said) -> CheckResult:
+    def report(code: Code, message: str, fixes: tuple[Fix, ...] = (), evidence: str = said) -> Observation:
         line, quoted = cited.page.line_of(citation.start), " ".join(one.quote.text.split())
         minor = code is codes.QUOTE_EDITED and captions.is_minor_repair(one)
         message = (
@@ -43,23 +45,23 @@ def quote_verdict(
             severity="info" if minor else None,
         )
         finding = finding._replace(span=citation.on_page(_at_fault(one, code)), place=place)
-        return CheckResult(code.verdict or "supported", message, finding, source.path, passage)
+        return Observation(code.verdict or "supported", message, finding, source.path, passage)
 
     if one.outcome == "unknown":
-        return CheckResult("unchecked", one.note, None, source.path)
+        return Observation.unchecked(Reason.QUOTE_UNSETTLED, one.note, source.path)
     if outside := places.beyond_the_end(source, one.locator):
         if not one.is_verbatim:
             return report(codes.RANGE_OUTSIDE, outside, evidence="")
         fixes = quote_fixes.right_range(cited, citation, one, matches)
         return report(codes.RANGE_OUTSIDE, f"{outside} The quote is at {at}.", fixes)
     if one.outcome == "here" and _is_the_title(one):
-        return CheckResult(
-            "unchecked", f"The quoted words are only the title of {source.path}.", None, source.path
+        return Observation.unchecked(
+            Reason.QUOTE_UNSETTLED, f"The quoted words are only the title of {source.path}.", source.path
         )
     if one.outcome == "here":
         if off := _off_by_place(one):
             return report(codes.LOCATOR_OFF, off, quote_fixes.right_time(cited, citation, one))
-        return CheckResult("supported", "", None, source.path, passage)
+        return Observation("supported", "", None, source.path, passage)
     if one.outcome == "elsewhere" and source.has_pages:
         message = f"The quote is on {at} of {source.path}, not on p.{', '.join(one.locator.pages[:6])}."
         return report(codes.LOCATOR_WRONG, message, quote_fixes.right_page(citation, one))
@@ -132,7 +134,8 @@ def _not_found(cited: PageSources, citation: Citation, one: QuoteMatch) -> tuple
     message = f"The quote is not in {one.source.path}."
     there = places.cited_text(one.source, one.locator)
     if len(there) > _SHOWN:
-        there = " ".join(passage.text for passage in best_passages(one.quote.text, there[:200_000], 1))
+        index, within = Document.of_source(one.source).index, places.cited_spans(one.source, one.locator)
+        there = " ".join(hit.sentence.text for hit in index.best(terms(one.quote.text), 1, within))
     there = " ".join(there.split())
     if other := in_another_source(one.quote.text, cited.view, searched):
         source, found = other

@@ -9,9 +9,9 @@ from vault_adapter.markdown.stamps import without_stamps
 from vault_adapter.tracking.tracked_vault import TrackedVault
 from vault_audit.citations import places
 from vault_audit.citations.cited import PageSources, real_citations
+from vault_audit.core.document.document import Document
 from vault_audit.core.finding import Finding
 from vault_audit.core.result import CitationResult, Disagreement, DisagreementType
-from vault_audit.core.text.passages import covering_passages
 from vault_audit.core.text.terms import terms
 from vault_audit.judges.local.conflicts import Conflict
 from vault_audit.judges.prompting import fenced, prompt_text
@@ -142,14 +142,15 @@ def _excerpts(page: Page, view: TrackedVault) -> list[tuple[str, str]]:
     cited, excerpts = PageSources(page, view), []
     for citation in real_citations(page, view):
         name = f"[^{citation.label}]" if citation.label else f"line {page.line_of(citation.start)}"
-        query = " ".join([*cited.claims(citation), *(quote.text for quote in citation.reading.quotes)])
+        citing = [page.plain(cited.sentence(anchor)) for anchor in citation.anchors]
+        query = " ".join([*citing, *(quote.text for quote in citation.reading.quotes)])
         for reference in citation.reading.references:
             for source in places.best_suited(cited.lead(reference).sources, reference.locator)[:1]:
                 text = places.cited_text(source, reference.locator)
                 if len(text) > _EXCERPT:
-                    text = "\n[…]\n".join(
-                        passage.text for passage in covering_passages(query, text, 10, 2000)
-                    )
+                    within = places.cited_spans(source, reference.locator)
+                    chosen = Document.of_source(source).index.covering(terms(query), 10, 2000, within)
+                    text = "\n[…]\n".join(sentence.statement for sentence in chosen)
                 excerpts.append((f"{name} {source.path}", text.strip()))
     return excerpts
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from vault_adapter.patterns import lazy
 from vault_audit.core.text.numbers import readings
-from vault_audit.core.text.polarity import NEGATIONS, are_opposed, is_negated
+from vault_audit.core.text.polarity import NEGATIONS, are_opposed, negations_in
 from vault_audit.core.text.terms import terms
 from vault_audit.core.text.tokens import tokens_of
 
@@ -74,7 +74,7 @@ def gist_of(sentence: str) -> Gist:
             words.update(own)
     holding = None if _SHARED.search(sentence) else _OWNING.match(sentence) or _OWNED.match(sentence)
     owner, owned = (frozenset(terms(holding[part]) if holding else ()) for part in ("owner", "thing"))
-    return Gist(frozenset(words), tuple(amounts), is_negated(sentence), owner, owned)
+    return Gist(frozenset(words), tuple(amounts), bool(negations_in(sentence)), owner, owned)
 
 
 def clash_between(one: Gist, other: Gist) -> Clash | None:

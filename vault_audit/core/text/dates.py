@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from datetime import date
 
 from vault_adapter.patterns import lazy
+from vault_audit.core.text.terms import MONTHS
 
-_NAMES = "January February March April May June July August September October November December"
-MONTHS = {name[:3]: number for number, name in enumerate(_NAMES.split(), 1)}
-_MONTH = rf"(?:{'|'.join(_NAMES.split())}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b\.?)"
+_MONTH = rf"(?:(?:{'|'.join(name.title() for name in MONTHS)})\b(?:\.(?<=\b\w{{3}}\.)|(?<=Sept)\.)?)"
 _NTH = r"(?:st|nd|rd|th)?"
 _YEAR = r"(?:1\d|2[01])\d\d"
 _NO_MORE = r"(?![\w%]|[.,:/]\d)"
@@ -77,7 +76,7 @@ def dates_in(text: str) -> list[WrittenDate]:
         ):
             continue
         year, month, day = (
-            MONTHS.get(parts[key][:3]) or int(parts[key]) if key in parts else None for key in "ymd"
+            MONTHS.get(parts[key][:3].lower()) or int(parts[key]) if key in parts else None for key in "ymd"
         )
         found.append(WrittenDate(*match.span(), match[0], year, month, day))
     return found

@@ -4,24 +4,11 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from vault_adapter.patterns import lazy
+from vault_audit.core.text.words import word_set
 
 _WORD = lazy(r"[^\W\d_]+")
 _LATIN_END = "\u024f"
-_ENGLISH = """
-    the of and to is was are were that with for from by it its this has have had which not at on be been
-    he she they their his her or but as who will can than when after
-"""
-# The commonest words of the other large languages in Latin script, less those that English shares.
-_FOREIGN = """
-    der das und ist nicht ein eine einen mit von für auf dem den wurde wird sind im zu sich auch bei über
-    le les des une est et du dans pour qui que sur avec pas au aux été sont par ce cette à
-    el los las una por para con fue es del en se su como más y la de
-    il di che è della nel sono gli non stato dei alla não foi uma os ao dos com em da
-    het een van niet zijn werd voor op och att är som på av ett og er ikke til det
-    się nie jest na że był w z oraz je byl ve ja oli ei bir bu için ile yang dan dari untuk adalah
-    az és egy hogy și în este cu của là và được
-"""
-_ENGLISH_WORDS, _FOREIGN_WORDS = frozenset(_ENGLISH.split()), frozenset(_FOREIGN.split())
+_ENGLISH_WORDS, _FOREIGN_WORDS = word_set("english"), word_set("not_english")
 
 
 class _Signs(NamedTuple):

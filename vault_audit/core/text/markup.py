@@ -35,7 +35,7 @@ _MARKUP = lazy(
       | <(?P<tag>[A-Za-z][\w:-]{{0,30}})> | </?[A-Za-z][\w:-]{{0,30}}(?:\s+[\w:-]+=[^<>]{{0,500}})?\s?/?>
       | <!--[^<>]{{0,2000}}--> | %%[^%\n]{{1,500}}%% | <(?=https?://) | ~~ | ={{3,}}
       | (?<!\S)==(?=\w) | (?<=[\w.])==(?!\S) | &\#?\w{{2,8}}; | (?<=[ ])\^[a-z\d-]{{6,20}}$
-      | \$(?P<maths>-?[\d.,]{{1,20}}(?:\\?%)? | [A-Za-z]
+      | \$(?P<maths>-?[\d.,{{}}]{{1,24}}(?:\\?%)? | [A-Za-z]
           | (?=[^$\n]{{0,200}}[\\^_=<>])[^\s$][^$\n]{{0,200}}+(?<!\s)) \$(?!\d)
       | \\\((?P<inline>[^\n]{{1,200}}?)\\\)
       | (?P<glyph>(?<=[¨ˆ´`])ı | [\u2e80-\u2fdf\uf900-\ufaff])
@@ -60,6 +60,7 @@ _NAMES = """
     in:∈ notin:∉ sqrt:√ to:→ rightarrow:→ degree:° propto:∝ sum:∑ lambda:λ Lambda:Λ
 """
 _SIGNS = dict(pair.split(":") for pair in _NAMES.split())
+_ONE_FIGURE = lazy(r"[\d.,%\\\0 ]+")
 _STYLE = lazy(r"text\w*|math\w+|mbox|rm|bf|it|emph|left|right|operatorname|boldsymbol|q?quad")
 
 _BASE = lazy(r"(?:(?P<figure>\d[\d,.]*(?<=\d))|(?P<word>[^\W\d_]+)|\S)[*_]*\Z")
@@ -78,7 +79,11 @@ def without_markup(text: str) -> str:
 def _shown(markup: re.Match[str]) -> str:
     written, group = markup[0], markup.lastgroup
     if group in ("maths", "inline"):
-        return _COMMAND.sub(_typeset, markup[group]).center(len(written), "\0")
+        shown = _COMMAND.sub(_typeset, markup[group])
+        # Maths ignores spaces, and converters of PDFs put one between any two digits.
+        if _ONE_FIGURE.fullmatch(shown):
+            shown = re.sub(r"[\0\\]| (?<!, )", "", shown.replace(" , ", ","))
+        return shown.center(len(written), "\0")
     if group == "ruby":
         return f"\0{markup[group]}".ljust(len(written), "\0")
     if group == "ordinal":

@@ -4,49 +4,20 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
+from vault_audit.core.text.words import word_values
+
 DIGITS = (
     r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,2}(?:,\d\d)+,\d{3}(?!\d)|\d{1,3}(?:\.\d{3})+,\d+"
     r"|[1-9]\d{0,2}(?:(?:[ '’_]|[\u00a0\u202f\u2009]\0*)\d{3})+(?:[.,]\d+)?(?!\d)"
     r"|\d+[·‧٫．](?!10[⁰¹²³⁴-⁹⁻^<])\d+(?![\d·])|\d{1,3}(?:٬\d{3})+|\d+\\\.\d+"
-    r"|\d+(?:\.\d+)+|\d+,(?:\d\d?|\d{4,})(?![\d]|,\d)|\d+|(?<![\w.])\.\d+"
+    r"|\d+(?:\.\d+)+|(?<!\d,)\d+,(?:\d\d?|\d{4,})(?![\d]|,\d)|\d+|(?<![\w.])\.\d+"
 )
 """A figure in digits, without its sign. NULs pad a separator that was written as an entity."""
 CHINESE = "[零〇一二两三四五六七八九十百千万亿]"
 
-_ENGLISH = """
-    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
-"""
-_ORDINAL = """
-    zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
-    fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth thirtieth fortieth fiftieth
-"""
-_RUSSIAN = """
-    ноль,нуль один,одна,одно,одну два,две,двух три,трех четыре,четырех пять шесть семь восемь,восьми девять
-    десять одиннадцать двенадцать тринадцать четырнадцать пятнадцать шестнадцать семнадцать восемнадцать
-    девятнадцать двадцать тридцать сорок,сорока пятьдесят,пятидесяти шестьдесят семьдесят восемьдесят
-    девяносто сто,ста двести,двухсот триста,трехсот четыреста пятьсот,пятисот шестьсот семьсот восемьсот
-    девятьсот
-"""
-_VALUES = [*range(20), *range(20, 100, 10), *range(100, 1000, 100)]
-ORDINALS = dict(zip(_ORDINAL.split(), _VALUES, strict=False))
-NUMBER_WORDS = dict(zip(_ENGLISH.split(), _VALUES, strict=False)) | {
-    spelling: value
-    for forms, value in zip(_RUSSIAN.split(), _VALUES, strict=True)
-    for form in forms.split(",")
-    for spelling in (form, re.sub("ть$", "ти", form))
-}
-SCALES = {
-    word: 10**power
-    for words, power in (
-        ("hundred", 2),
-        ("thousand тыс тысяча тысячи тысяч тысячу", 3),
-        ("million mn млн миллион миллиона миллионов", 6),
-        ("billion bn млрд миллиард миллиарда миллиардов", 9),
-        ("trillion", 12),
-    )
-    for word in words.split()
-}
+ORDINALS = {word: int(value) for word, value in word_values("ordinals").items()}
+NUMBER_WORDS = {word: int(value) for word, value in word_values("numbers").items()}
+SCALES: dict[str, int] = {word: 10 ** int(power) for word, power in word_values("scales").items()}
 _CHINESE_DIGITS = dict(zip("零〇一二两三四五六七八九", (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
 _CHINESE_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 _LONGEST = 26

@@ -3,20 +3,12 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from vault_adapter.patterns import lazy
-from vault_audit.core.text.sentences import sentences
+from vault_audit.core.text.sentences import pieces, sentences
 from vault_audit.core.text.terms import terms
 
-LONGEST = 420
-"""Characters in a passage. Longer sentences, and captions with no full stops, are cut."""
-_WRAPPED = range(45, 131)
-"""The lengths of a line that was broken only to fit a width."""
-_LINE_END = lazy(r"\n\s*")
-_PAUSES = ("\n", "; ", "；", ", ", "，", " ")
 _REPEAT = 0.35
 """What a term is still worth once the evidence holds it: it marks a sentence as being on the subject."""
 
@@ -125,27 +117,3 @@ def index_of(text: str) -> PassageIndex:
 
 
 _kept_index = lru_cache(maxsize=6)(PassageIndex)
-
-
-def pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """Cut a sentence at line ends that are not mere wrapping, as in menus and captions, and to length."""
-    line_start = start
-    for gap in _LINE_END.finditer(text, start, end):
-        if gap.start() - line_start not in _WRAPPED and not text[gap.end()].islower():
-            yield from _bounded(text, start, gap.start())
-            start = gap.end()
-        line_start = gap.end()
-    yield from _bounded(text, start, end)
-
-
-def _bounded(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    while start < end:
-        cut = end
-        if end - start > LONGEST:
-            pauses = (text.rfind(pause, start + LONGEST // 3, start + LONGEST - 1) for pause in _PAUSES)
-            cut = next((at + 1 for at in pauses if at >= 0), start + LONGEST)
-        piece = text[start:cut]
-        if words := piece.strip():
-            first = start + len(piece) - len(piece.lstrip())
-            yield first, first + len(words)
-        start = cut

@@ -1,34 +1,23 @@
 """Recognise the words that turn a statement round: negations, and pairs of opposites."""
 
-import re
-
-from vault_adapter.patterns import lazy
-from vault_audit.core.text.languages import LANGUAGES
+from vault_audit.core.text.languages import LANGUAGES, clauses, vocabulary_of
+from vault_audit.core.text.words import entries, finder, word_set
 
 NEGATIONS = frozenset(
     word for language in LANGUAGES for word in language.get("negations", "").split()
 ) | frozenset(["no", "nie", "without", "ohne", "sans", "без"])
 """Those that deny in a text of any language, as token keys: in lower case, and without apostrophes."""
-NEGATING_PREFIXES = ("non", "un", "in", "im", "il", "ir", "dis", "anti", "ne", "nie", "не", "без", "бес")
-
-_HIGH = """
-    more greater higher larger bigger above over most maximum max increase increases increased increasing
-    rose rises longer faster after later больше более выше после максимум
-"""
-_LOW = """
-    less fewer lower smaller below under least minimum min decrease decreases decreased decreasing fell
-    falls shorter slower before earlier меньше менее ниже до минимум
-"""
-HIGH, LOW = frozenset(_HIGH.split()), frozenset(_LOW.split())
-
-_NOT_A_DENIAL = lazy(r"\b(?:not (?:only|just|until)|no (?:fewer|less|more|later) than|no\. ?\d|or not)\b")
-_WORD = lazy(r"[\u3400-\u9fff]|[^\W\d_]+")
+NEGATING_PREFIXES = tuple(entries("negating_prefixes"))
+HIGH, LOW = word_set("high"), word_set("low")
+_BOUND = finder("over", "under")
 
 
-def is_negated(text: str) -> bool:
-    """Tell whether a sentence denies something."""
-    words = _WORD.findall(re.sub("['’]", "", _NOT_A_DENIAL.sub("", text.lower())))
-    return not NEGATIONS.isdisjoint(words)
+def negations_in(text: str) -> list[str]:
+    """List the words by which a sentence denies something. The "no" of "no more than" is a bound."""
+    words = clauses(text)
+    return [
+        found[0] for found in vocabulary_of(words).negations(words) if not _BOUND.match(words, found.start())
+    ]
 
 
 def are_opposed(one: str, other: str) -> bool:

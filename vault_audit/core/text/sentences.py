@@ -1,8 +1,10 @@
 """Where sentences begin and end, in markdown or plain text of any script."""
 
 import re
+from collections.abc import Iterator
 
 from vault_adapter.patterns import lazy
+from vault_audit.core.text.words import any_of
 
 NOTE = "\ue000"
 """A caller that has found the citation markers may fill them with this, whatever their syntax."""
@@ -22,24 +24,18 @@ _END = lazy(
 )
 _HEADING_OR_ROW = lazy(r"(?:#{1,6}[ \t]|\|)[^\n]*")
 _NEW_BLOCK = lazy(rf"\n(?:[ \t\r>]*\n|{_BLOCK_START})")
-_SHORT_FORM = lazy(
-    r"""(?<![\w'’°/-])(?:
-        [A-ZА-ЯЁ] | (?:[^\W\d]\.)+[^\W\d]
-      | Mrs?|Ms|Dr|Prof|St|Mt|Ft|Gen|Col|Lt|Sgt|Capt|Rev|Sen|Rep|Gov|Hon|Ph\.D|vs?|cf|viz|ca|approx
-      | Jr|Sra?|Dra|Mme|Mlle|Inc|Ltd|Corp|Co|Bros|Dept|Univ|Ave|incl|esp|resp
-      | bzw|vgl|sog|ggf|Nr|Abs|Bd|Hrsg|Mio|Mrd|[zdu]
-      | [тТгд]|ул|им|см|ср|напр|проф|акад|рис|стр|табл
-    )\Z""",
-    re.VERBOSE,
-)
-_BEFORE_NUMBER = lazy(
-    r"\b(?:nos?|figs?|eqs?|pp?|vol|ch|sec|art|al|c|est|tab|ref|para|ver|max|min|pág|núm|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\Z",
-    re.I,
-)
-_OPENER = lazy(r"(?:The|This|That|These|It|Its|In|He|She|They|We|A|An|But|However),? ")
+_SHORT_FORM = lazy(rf"(?<![\w'’°/-])(?:[A-ZА-ЯЁ]|(?:[^\W\d]\.)+[^\W\d]|{any_of('short_forms')})\Z")
+_BEFORE_NUMBER = lazy(rf"{any_of('short_before_numbers')}\Z", re.I)
+_OPENER = lazy(f"{any_of('sentence_openers')},? ")
 _GERMAN_ORDINAL = lazy(r"\b(?:[aAiI]m|vom|zum|de[mnrs]|d[ia][es]) \d\d?\Z")
 _LIST_NUMBER = lazy(r"[ \t>]*\d{1,3}")
 _VISIBLE = lazy(r"\S")
+LONGEST = 420
+"""Characters in a passage. Longer sentences, and captions with no full stops, are cut."""
+_WRAPPED = range(45, 131)
+"""The lengths of a line that was broken only to fit a width."""
+_LINE_END = lazy(r"\n\s*")
+_PAUSES = ("\n", "; ", "；", ", ", "，", " ")
 
 
 def sentences(text: str) -> list[tuple[int, int]]:
@@ -85,3 +81,27 @@ def _ends_here(text: str, start: int, end: re.Match[str]) -> bool:
     return not text[stop - 1].isdigit() or not (
         _LIST_NUMBER.fullmatch(text, start, stop) or _GERMAN_ORDINAL.search(text, near, stop)
     )
+
+
+def pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Cut a sentence at line ends that are not mere wrapping, as in menus and captions, and to length."""
+    line_start = start
+    for gap in _LINE_END.finditer(text, start, end):
+        if gap.start() - line_start not in _WRAPPED and not text[gap.end()].islower():
+            yield from _bounded(text, start, gap.start())
+            start = gap.end()
+        line_start = gap.end()
+    yield from _bounded(text, start, end)
+
+
+def _bounded(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    while start < end:
+        cut = end
+        if end - start > LONGEST:
+            pauses = (text.rfind(pause, start + LONGEST // 3, start + LONGEST - 1) for pause in _PAUSES)
+            cut = next((at + 1 for at in pauses if at >= 0), start + LONGEST)
+        piece = text[start:cut]
+        if words := piece.strip():
+            first = start + len(piece) - len(piece.lstrip())
+            yield first, first + len(words)
+        start = cut

@@ -29,4 +29,5 @@ _STRAY = lazy(
 
 
 def without_stray_digits(text: str) -> str:
-    return _STRAY.sub(" ", text)
+    """Turn them to NULs, so that every other character keeps its offset."""
+    return _STRAY.sub(lambda stray: "\0" * len(stray[0]), text)

@@ -4,38 +4,31 @@ import unicodedata
 from functools import lru_cache
 
 from vault_adapter.patterns import lazy
+from vault_audit.core.text.letters import UNSPACED
+from vault_audit.core.text.words import word_set, word_values
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
-_WORD = lazy(rf"[{_UNSPACED}]+|\d+(?:,\d{{3}})*(?:\.\d+)?|[^\W\d_{_UNSPACED}]+")
-_RUN = lazy(f"[{_UNSPACED}]")
+_WORD = lazy(rf"[{UNSPACED}]+|\d+(?:,\d{{3}})*(?:\.\d+)?|[^\W\d_{UNSPACED}]+")
+_RUN = lazy(f"[{UNSPACED}]")
 _ENGLISH_ENDING = lazy(r"(?<=...)(?:ings?|ie[sd]|e[sd]|ly|(?<![su])s|e|y)$")
 _RUSSIAN_ENDING = lazy(r"(?<=...)(?:[аяиыое]ми|[ое]го|[ое]му|ть|[аяиыоеую][хмвйтяеюл]?|[ьй])(?:ся|сь)?$")
 _STEM_LENGTH = 6
-"""Stems decide which passage a finding shows, and so its id: another stemmer would undo dismissals."""
 
-_COMMON_WORDS = """
-    a about after all also am an and any are as at be because been before being between both but by can
-    could d did do does during each for from had has have he her here him his how however i if in into is it
-    its ll m may me might more most my no nor not of on onto or other our out over re s she should so some
-    such t than that the their them then there these they this those through to too under until up upon us
-    ve very was we were what when where whether which while who whom whose why will with within would you
-    your st nd rd th
-    а без бы был была были было быть в вы да для до его ее её если есть же за и из или им их к как ко когда
-    который которые ли мы на над не нет ни но ну о об он она они оно от по под при с со так также там то
-    тоже только ты у уже что чтобы эта эти это этот я
-"""
-COMMON = frozenset(_COMMON_WORDS.split())
-_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
-_MONTHS = "january february march april june july august september october november december"
-_SAME = {word: str(value) for value, word in enumerate(_NUMBERS.split())}
-_SAME |= {form: month[:3] for month in _MONTHS.split() for form in (month, month[:3])} | {"sept": "sep"}
+COMMON = word_set("common")
+MONTHS = {name: int(number) for name, number in word_values("months").items()}
+_SAME = {word: value for word, value in word_values("numbers").items() if word.isascii() and int(value) <= 12}
+_SAME |= {name: name[:3] for name in MONTHS}
 
 
 def terms(text: str) -> list[str]:
     """Return the text's terms in order. Scripts written without spaces give pairs of characters."""
+    return [term for word in words_of(text) for term in _terms_of(word)]
+
+
+def words_of(text: str) -> list[str]:
+    """Return the text's words in lower case. Where their places matter, use `tokens_of`."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
-    return [term for word in _WORD.findall(text.lower()) for term in _terms_of(word)]
+    return _WORD.findall(text.lower())
 
 
 @lru_cache(maxsize=20_000)

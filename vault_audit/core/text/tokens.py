@@ -25,8 +25,8 @@ Kind = Literal["word", "digits", "spelled", "operator"]
 
 CURRENCIES = "$€£¥₽¢₹₩₴₪₺₦₱₫฿₿"
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉"
-_FRACTIONS = "¼½¾⅓⅔⅛"
-_LETTER = rf"[^\W\d_{UNSPACED}{_RAISED}{_FRACTIONS}ˆˇ]"
+FRACTIONS = "¼½¾⅓⅔⅛"
+_LETTER = rf"[^\W\d_{UNSPACED}{_RAISED}{FRACTIONS}ˆˇ]"
 _DASHES = "-−–‐‑‒－﹣"
 _TOKEN = lazy(
     r"(?P<degree>[º˚](?:(?<=\d.)|(?= ?[CF]\b)))"
@@ -34,7 +34,7 @@ _TOKEN = lazy(
     rf"|(?P<sign>[{_DASHES}](?=[\0*\\]*+[{CURRENCIES}]?\.?\d)|(?<=\w)⁻"
     rf"|(?P<spaced>−)(?=[ \u00a0\u2009\u202f]\0*[{CURRENCIES}]?\.?\d))"
     rf"|(?P<digits>{DIGITS})|(?P<raised>[{_RAISED}]+)|(?P<chinese>{CHINESE}+)|(?P<letter>(?!・)[{UNSPACED}][\u3099\u309a]?)"
-    rf"|(?P<fraction>[{_FRACTIONS}])"
+    rf"|(?P<fraction>[{FRACTIONS}])"
     rf"|(?P<operator>[<>!=]=|\+/-|&&|(?<![-=])>|<(?!-)|=(?!>)|[≤≥⩽⩾≠≈∼~±+×÷√%％‰{CURRENCIES}°℃℉&＜＞]"
     r"|(?<=\d)[/*](?=\d)|(?<=\d )[/*](?= \d)|(?<=\d\\)\*(?=\d)|(?<=\d \\)\*(?= \d)"
     r"|(?<=\()!(?=[\w(])|[#♯](?:(?<=\b[A-G].)|(?<=\b[A-G]\\.))(?!\w))"

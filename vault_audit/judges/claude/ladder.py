@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from vault_audit.judges.claude.judge import ClaudeJudge
-from vault_audit.judges.local.verbatim import verbatim_support
 from vault_audit.judges.protocols import CitationJudge, Claims, Support, SupportQuestion
 
 
@@ -15,7 +14,7 @@ class Ladder:
         self._claude, self._local, self._only_doubtful = claude, local, only_doubtful
 
     def support(self, questions: Sequence[SupportQuestion]) -> list[Support]:
-        answers = {at: found for at, one in enumerate(questions) if (found := verbatim_support(one))}
+        answers: dict[int, Support] = {}
         local: dict[int, Support] = {}
         if self._only_doubtful:
             new = [
@@ -32,7 +31,7 @@ class Ladder:
         return [answers[at] for at in range(len(questions))]
 
     def would_pay(self, question: SupportQuestion) -> bool:
-        return not (verbatim_support(question) or self._claude.known(question))
+        return not self._claude.known(question)
 
     def claims(self, passages: Sequence[str], title: str, rules: str) -> list[Claims]:
         if self._only_doubtful:

@@ -1,12 +1,12 @@
 """Finds sentences that contradict each other: code proposes a pair, and the local model must agree."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vault_adapter.markdown.page import Page
-from vault_audit.core.statements import Statement, statements_of
+from vault_audit.core.document.document import Document
+from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.text.clashes import Clash, Gist, clash_between, gist_of
 from vault_audit.core.text.language import is_english
 from vault_audit.core.text.terms import terms
@@ -18,12 +18,11 @@ _MOST_ALIKE = 40
 _AGREED = 0.7
 _STANDS_ALONE = 6
 """With fewer terms than this, a sentence may lean on its heading for what it speaks of."""
-_LEANS = re.compile(r"(?:It|Its|They|Their|This|These|That|Those|He|She|Here|Each|Then|Otherwise|Returns?)\b")
 
 
 class Said(NamedTuple):
     page: Page
-    statement: Statement
+    statement: Sentence
     gist: Gist
 
 
@@ -44,7 +43,12 @@ class Conflicts(NamedTuple):
 def find_conflicts(pages: Sequence[Page], model: LocalModel, *, only_with_first: bool = False) -> Conflicts:
     """Find contradictions. Raise UnavailableError if the model is missing, even when no pair needs it."""
     model.download.folder()
-    statements = [(page, one) for page in pages for one in statements_of(page) if len(one.text) <= _LONGEST]
+    statements = [
+        (page, one)
+        for page in pages
+        for one in Document.of_page(page).statements
+        if len(one.text) <= _LONGEST
+    ]
     english = [(page, one) for page, one in statements if is_english(one.text)]
     said = [Said(page, one, gist_of(one.text)) for page, one in english if _asserts(one)]
     candidates = [
@@ -58,7 +62,7 @@ def find_conflicts(pages: Sequence[Page], model: LocalModel, *, only_with_first:
     return Conflicts(found, len(said), len(candidates), len(statements) - len(english))
 
 
-def _asserts(statement: Statement) -> bool:
+def _asserts(statement: Sentence) -> bool:
     text = statement.text
     return not statement.block.quoted and not text.endswith((":", "?")) and text.count(" ") > 1
 
@@ -90,25 +94,26 @@ def _same_circumstances(left: Said, right: Said, clash: Clash) -> bool:
     # The items of one list and the rows of one table are its different cases.
     if same_page and one.group == other.group and one.block.kind != "paragraph":
         return False
-    if terms(one.lead) != terms(other.lead) and (one.lead and other.lead):
+    leads = [each.header or each.lead_in for each in (one, other)]
+    if leads[0] and leads[1] and leads[0].terms != leads[1].terms:
         return False
     fewest = min(len(left.gist.words), len(right.gist.words))
     is_row = "row" in (one.block.kind, other.block.kind)
     if clash.kind == "owner" or (fewest >= _STANDS_ALONE and not is_row):
         return True
     if is_row:
-        return fewest >= _STANDS_ALONE or one.section.title == other.section.title
+        return fewest >= _STANDS_ALONE or one.section == other.section
     # A fragment, or a label with its value, takes its subject from what stands around it.
     if not all(each.text.endswith(".") and ":" not in each.text for each in (one, other)):
         return False
     if fewest < 3 and left.gist.words != right.gist.words:
         return False
-    if same_page and one.section == other.section:
+    if same_page and one.heading is other.heading:
         return True
     # "Free plan" and "Paid plan" are two cases of one thing.
-    titles = [set(terms(each.section.title)) - left.gist.words for each in (one, other)]
+    titles = [set(terms(each.section)) - left.gist.words for each in (one, other)]
     parallel = titles[0] & titles[1] and titles[0] != titles[1]
-    return not (parallel or _LEANS.match(one.text) or _LEANS.match(other.text))
+    return not (parallel or one.refers_back or other.refers_back)
 
 
 def _agrees(model: LocalModel, conflict: Conflict) -> bool:

@@ -7,7 +7,7 @@ from itertools import accumulate, groupby
 
 from vault_adapter.formats.source import Source
 from vault_adapter.formats.text import MARKDOWN
-from vault_audit.core.text.figures import Amounts
+from vault_audit.core.document.document import Document
 from vault_audit.core.text.passages import PassageIndex
 from vault_audit.judges.local.source_sentences import Sentence, sentences_of
 from vault_audit.judges.protocols import Excerpt, SupportQuestion
@@ -31,8 +31,8 @@ class Evidence:
         return PassageIndex(self.text, spans)
 
     @cached_property
-    def amounts(self) -> Amounts:
-        return Amounts("\n".join(excerpt.text for excerpt in self.excerpts))
+    def amounts(self) -> Document:
+        return Document.of_text("\n".join(excerpt.text for excerpt in self.excerpts))
 
     def nearest(self, claim: str, limit: int) -> list[tuple[int, float]]:
         """Return the sentences that share most with the claim, best first, each with that share."""

@@ -18,7 +18,6 @@ from vault_audit.judges.local.profile import Profile, profile_for
 from vault_audit.judges.local.reading import Reading, plan_reading
 from vault_audit.judges.local.scorer import Scorer
 from vault_audit.judges.local.signals import Weighed, measure, with_second_opinion
-from vault_audit.judges.local.verbatim import verbatim_support
 from vault_audit.judges.local.verdict import NAME, find_clash, is_backed, refutation, verdict_of
 from vault_audit.judges.protocols import Claims, Support, SupportQuestion
 
@@ -37,7 +36,7 @@ class LocalJudge:
         readings: dict[str, list[tuple[int, Reading]]] = {}
         for number, question in enumerate(questions):
             for part in _parts(question):
-                planned = verbatim_support(part) or self._plan(part)
+                planned = self._plan(part)
                 if isinstance(planned, Support):
                     answers[number].append(planned)
                 else:

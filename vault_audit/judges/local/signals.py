@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from statistics import fmean
 from typing import NamedTuple
 
-from vault_audit.core.text.figures import stated_figures
+from vault_audit.core.text.figures import figures_in
 from vault_audit.core.text.terms import terms
 from vault_audit.judges.local.bands import Signals
 from vault_audit.judges.local.nli import Entailment
@@ -33,7 +33,7 @@ def measure(reading: Reading, scores: Scores, scorer: Scorer) -> Weighed:
     counted = (
         [max(scores.values(), key=lambda one: one.entail)] if reading.translated else list(scores.values())
     )
-    figures = stated_figures(claim, small=True)
+    figures = [one for one in figures_in(claim) if not (one.is_label or one.is_spelled or one.bound)]
     read = [evidence.sentences[number].text for number in reading.passages[-1]]
     signals = Signals(
         entailed=fmean(_log_odds(one.entail) for one in counted),

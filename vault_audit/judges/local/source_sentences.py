@@ -10,9 +10,8 @@ from vault_adapter.formats.source import Source
 from vault_adapter.markdown.page import Block, Page
 from vault_adapter.markdown.parse import parse_page
 from vault_adapter.markdown.ranges import Span
-from vault_audit.core.text.passages import LONGEST, pieces
-from vault_audit.core.text.polarity import is_negated
-from vault_audit.core.text.sentences import sentences
+from vault_audit.core.text.polarity import negations_in
+from vault_audit.core.text.sentences import LONGEST, pieces, sentences
 
 _WORD = re.compile(r"[^\W_]")
 _CELL = re.compile(r"(?:\\.|[^|\\\n])+")
@@ -85,7 +84,7 @@ def is_disowned(sentence: Sentence) -> bool:
         or "~~" in source.text[max(0, start - 2) : end]
         or (section and _DISOWNED.search(section.title))
         or (context.endswith((":", "：")) and _DISOWNED.search(context))
-        or (is_retort and (_DISOWNED.search(after) or (is_negated(after) and after.count(" ") < 4)))
+        or (is_retort and (_DISOWNED.search(after) or (negations_in(after) and after.count(" ") < 4)))
     )
 
 

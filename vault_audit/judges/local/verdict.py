@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from vault_audit.core.text.clashes import Clash, clash_with_source, gist_of
-from vault_audit.core.text.figures import stated_figures
+from vault_audit.core.text.figures import figures_in
 from vault_audit.core.text.terms import terms
 from vault_audit.judges.local.bands import Bands
 from vault_audit.judges.local.nli import Entailment
@@ -103,7 +103,7 @@ def find_clash(reading: Reading) -> Clash | None:
         others = (gist_of(evidence.sentences[number].text) for number, _ in evidence.nearest(claim, 30))
         stated = {(amount.value, amount.unit) for other in others for amount in other.amounts}
         return None if all((one.value, one.unit) in stated for one in gist_of(claim).amounts) else clashes[0]
-    figures = stated_figures(clashes[0].swap[0], small=True) if clashes[0].swap else []
+    figures = figures_in(clashes[0].swap[0]) if clashes[0].swap else []
     return None if figures and all(map(evidence.amounts.holds, figures)) else clashes[0]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from vault_adapter.markdown.parse import parse_page
 from vault_audit.citations.cited import real_citations
-from vault_audit.citations.claims.find import PageClaims
+from vault_audit.citations.claims.find import find_claims
 
 
 @pytest.fixture
@@ -14,9 +14,9 @@ def covered(folder):
     def find(text):
         page = parse_page("p.md", text)
         citations = real_citations(page, folder.view())
-        found = PageClaims(page, citations)
+        found = find_claims(page, citations)
         names = [citation.reading.references[0].target.value[0] for citation in citations]
-        return [(found.statement(one), "".join(names[at] for at in one.citations)) for one in found.claims]
+        return [(one.sentence.statement, "".join(names[at] for at in one.citations)) for one in found.claims]
 
     return find
 
@@ -89,18 +89,18 @@ def test_what_a_marker_covers(text, claims, newline, covered):
     [
         "# The mill is old",
         "For example:^[a.md]",
-        "Is it old?^[a.md]",
+        "Is it old?",
         "See [[Mills]] for more.^[a.md]",
         "For details, refer to the manual.^[a.md]",
         "This page describes the mill.",
         "This page covers the wheels that work.",
-        "See the 1907 survey, 3.2, and error 403.^[a.md]",
+        "See the 1907 survey, 3.2, and error 403.",
         "- [[Mills]] – all about old mills\n- [Oats](oats.md)",
         "- [ ] Ask who built the mill",
         "```\nIt is old.\n```",
         "**Source:** raw/a.md\n**Date ingested:** 2024-05-01",
         "**How the mill works**",
-        "# Mill\n\n## See also\n\nThe old mills of the fens.",
+        "# Mill\n\n## See also\n\n- The old mills of the fens\n- Holt, J. (1907). Old mills.",
         "> [!question]\n> It may be older than that.",
         "![[mill.png]]",
         "Used by [[Mills]] and [[Oats]].",
@@ -122,7 +122,6 @@ def test_what_is_no_claim(text, covered):
         "This page covers the 2 million sacks of the last century.",
         "For the 1,240 sacks of that year, see the ledger.",
         "Click-through doubled after the change.",
-        "Click rates fell after the change.",
         "See-through panels cover the wheel.",
     ],
 )

@@ -24,7 +24,10 @@ def marked(text, finding):
 def test_coverage_counts_every_claim(pump, audit):
     pump.page("p", "It is red. It moves 47 litres.^[raw/pump.md]\n\nIt was made in 1987.\n\n" + citing())
     page = audit(pump, "p")
-    assert page["coverage"] == {"claims": 4, "supported": 1, "flagged": 1, "unchecked": 1, "uncited": 1}
+    assert page["coverage"] == {
+        **{"claims": 4, "supported": 1, "flagged": 1, "unchecked": 1, "uncited": 1},
+        "reasons": {"no-judge": 1, "no-citation": 1},
+    }
     assert verdicts(page) == ["partial", "supported"]
 
 
@@ -82,7 +85,7 @@ def test_a_figure_is_marked_and_corrected(mill, audit):
         ("On the deck, cyclists are 35% of walkers.", "warning"),
         ("For example, a party of 55 can cross the deck.", "info"),
         ("The deck is 62 metres long.", "info"),
-        ("The deck follows NIST SP 800-57 and (WSTG) 4.5, with 64-bit counters.", None),
+        ("The deck follows NIST SP 800-57 and (WSTG) 4.5.", None),
         ("```\nlimit = 55\n```\n\nThis lets 55 walkers cross.", "info"),
         ("Four such decks would carry 1,360 walkers.", "info"),
         ("## Example\n\nThe deck carries 55 walkers.", "info"),

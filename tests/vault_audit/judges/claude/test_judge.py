@@ -91,7 +91,7 @@ def test_a_page_that_gives_orders_cannot_turn_what_code_decided(pump, claude, ju
 
 def test_a_real_quote_under_a_contrary_claim(pump, claude, judged):
     claude.respond = judging("unsupported", "The pump moves 40 litres a minute.")
-    pump.page("p", citing().replace("It is a strong pump.", "It moves nothing."))
+    pump.page("p", citing().replace("The pump moves 40 litres a minute.", "It moves nothing."))
     assert codes(judged()) == ["claim-contradicts-quote"]
 
 

@@ -9,7 +9,7 @@ RECORDED = json.loads(Path(__file__).with_name("paid_in_0.1.0.json").read_text(e
 
 
 def test_answers_that_an_earlier_release_paid_for_are_not_bought_again(pump, claude, audit):
-    pump.page("p", RECORDED["page"])
+    pump.page("p", RECORDED["page"].replace("pump's seal lasts a long time", "seal lasts for 900 hours"))
     ws = pump.workspace()
     for key, answer in RECORDED["answers"].items():
         ws.store.cache.put(key, answer)

@@ -1,14 +1,13 @@
-"""What the local model is given to read, and what code passes without it."""
+"""What the local model is given to read."""
 
 import pytest
 
 from vault_adapter.formats.source import Source
-from vault_adapter.formats.text import MARKDOWN, PROSE
+from vault_adapter.formats.text import MARKDOWN
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.core.text.language import language_of
 from vault_audit.judges.local.profile import profile_for
 from vault_audit.judges.local.reading import plan_reading
-from vault_audit.judges.local.verbatim import verbatim_support
 from vault_audit.judges.protocols import Excerpt, SupportQuestion
 
 FILLER = "".join(f"Harbour number {n} was dredged by the council that spring.\n\n" for n in range(30))
@@ -28,66 +27,8 @@ def pairs(asked):
     return [reading.pair(passage) for passage in reading.passages]
 
 
-@pytest.mark.parametrize(
-    ("source", "claim"),
-    [
-        (f"The pump is blue. {SEAL} It is cheap.", SEAL),
-        ("The **seal** lasts\nfor [900 hours](https://example.org/seal).", "the seal lasts for 900 hours"),
-        ("The pump’s seal isn’t made of rubber.", "The pump's seal isn't made of rubber."),
-        ("泵是蓝色的。密封件可使用900小时。", "密封件可使用900小时。"),
-        ("Dælan er blá. Þéttingin endist í 900 klukkustundir.", "Þéttingin endist í 900 klukkustundir."),
-        ("| Part | Life |\n|---|---|\n| Main seal | 900 hours |\n", "Part: Main seal; Life: 900 hours"),
-    ],
-)
-def test_code_passes_a_sentence_that_the_source_has(source, claim):
-    answer = verbatim_support(question(claim, source))
-    assert (answer.verdict, answer.judge) == ("supported", "code")
-    assert "900" in answer.passage.text or "rubber" in answer.passage.text
-    assert "blue" not in answer.passage.text
-
-
-@pytest.mark.parametrize("format", [MARKDOWN, PROSE], ids=["markdown", "text"])
-@pytest.mark.parametrize(
-    "source",
-    [
-        "It is not true that the seal lasts for 900 hours.",
-        "It is not true that\nThe seal lasts for 900 hours.",
-        "Some say the seal lasts for 900 hours.",
-        "If it is oiled, the seal lasts for 900 hours.",
-        "The seal lasts for 900 hours only in the laboratory.",
-        "The seal lasts for 900 hours?",
-        "The seal lasts for 9000 hours.",
-        f"~~{SEAL}~~",
-        f"{SEAL} This is false.",
-        f"## Myths\n\n{SEAL}",
-        f"We could not confirm these:\n\n- {SEAL}",
-        f"We could not confirm this:\n\n{SEAL}",
-        f"Critics claim: {SEAL}",
-    ],
-)
-def test_code_does_not_pass_what_the_source_denies_or_doubts(source, format):
-    assert verbatim_support(question(SEAL, source, format=format)) is None
-
-
-def test_code_does_not_pass_a_pronoun_that_stands_for_something_else():
-    source, claim = "The seal is rubber. It lasts for 900 hours.", "It lasts for 900 hours."
-    assert verbatim_support(question(claim, source, before="The seal is rubber."))
-    assert verbatim_support(question(claim, source, before="The motor is new.")) is None
-
-
-def test_code_does_not_pass_an_item_whose_list_says_the_opposite():
-    source, claim = "The pump can move:\n\n- Hot salt water from wells\n", "Hot salt water from wells"
-    assert verbatim_support(question(claim, source, before="The pump can move:"))
-    assert verbatim_support(question(claim, source, before="The pump cannot move:")) is None
-
-
-def test_code_does_not_pass_a_description_along_with_its_claim():
-    assert verbatim_support(question(SEAL, SEAL, description="The seal never needs replacing.")) is None
-
-
 def test_frontmatter_and_menus_are_never_evidence():
     source = f"---\ntitle: {SEAL}\n---\n\n[Seal hours](/seal) | [Home](/)\n\nThe pump is blue.\n"
-    assert verbatim_support(question(SEAL, source)) is None
     assert pairs(question(SEAL, source)) == [("The pump is blue.", SEAL)]
 
 

@@ -80,7 +80,9 @@ def test_a_heading_denies_nothing(judge):
 
 
 def test_a_claim_that_contradicts_its_own_quote(pump, audit):
-    pump.page("p", citing().replace("It is a strong pump.", "The pump moves 90 litres a minute."))
+    pump.page(
+        "p", citing().replace("The pump moves 40 litres a minute.", "The pump moves 90 litres a minute.")
+    )
     page = audit(pump, "p", judge="local")
     assert verdicts(page) == ["unsupported"]
     assert "claim-contradicts-quote" in codes(page)

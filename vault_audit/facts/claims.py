@@ -1,15 +1,12 @@
-"""A document's claims, and the sentences that they are drawn from."""
+"""The single facts that a document states, which the fact review and the panel check."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from vault_adapter.markdown.page import Block, Page
-from vault_adapter.markdown.plain_text import plain_text
-from vault_audit.core.sections import Section
+from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.text.checkworthy import has_figure, is_claim, is_statement
-from vault_audit.core.text.sentences import sentences
 
 Category = Literal[
     "QUANTITATIVE", "PUBLICATION", "TEMPORAL", "CREDENTIAL", "TECHNICAL", "LINK", "COMPARATIVE", "NARRATIVE"
@@ -18,7 +15,6 @@ Form = Literal["stated", "binding", "placement"]
 
 YEAR = re.compile(r"(?<![\d.,$€£])(?:1[0-9]|20)\d\d(?![.,]?\d|%)")
 
-_ITEM_MARK = re.compile(r"(?:[-*+]|\d{1,9}[.)])\s+(?:\[[ xX]\]\s+)?")
 _HEDGE = re.compile(
     r"\b(?:reportedly|allegedly|supposedly|apparently|possibly|unconfirmed|unverified|rumou?red|anecdotal\w*"
     r"|(?:is|are|was|were) (?:said|thought|believed) to|(?:may|might|could) have|by some accounts)\b",
@@ -32,22 +28,6 @@ _SIGNS: tuple[tuple[Category, re.Pattern[str]], ...] = (
     ("COMPARATIVE", re.compile(r"\b(?:\w+er than(?<!rather than)(?<!other than)|(?:more|less) \w+ than)\b")),
     ("COMPARATIVE", re.compile(r"\bthe (?:first|only|most|\w{3,}est)\b")),
 )
-
-
-class Sentence(NamedTuple):
-    words: str
-    """As written, markup and all."""
-    start: int
-    line: int
-    section: str
-    kind: str
-    """That of its block."""
-
-    @property
-    def plain(self) -> str:
-        text = plain_text(self.words)
-        cells = (cell.strip() for cell in text.strip("| ").split("|"))
-        return "; ".join(filter(None, cells)) if self.kind == "row" else text
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,28 +62,11 @@ class Claims:
     not_run: tuple[str, ...] = ()
 
 
-def sentences_of(page: Page, sections: Iterable[Section], text: str) -> list[Sentence]:
-    """The sentences of `sections`, headings and footnotes too. `text` has the offsets of `page.text`."""
-    found = []
-    blocks = iter(page.blocks)
-    block = next(blocks, None)
-    for section in sections:
-        while block and block.start < section.end:
-            if block.end > section.start and block.kind != "code":
-                found += [
-                    Sentence(text[start:end], start, page.line_of(start), section.title, block.kind)
-                    for start, end in _spans(block, text)
-                    if any(map(str.isalnum, plain_text(text[start:end])))
-                ]
-            block = next(blocks, None)
-    return found
-
-
 def claims_by_rule(found: Sequence[Sentence], this_year: int) -> Claims:
     """Sentences standing in as claims, where no model splits them."""
     claims, opinions, predictions = [], 0, 0
     for sentence in found:
-        text = sentence.plain
+        text = sentence.prose
         if sentence.kind in ("heading", "footnote"):
             continue
         if _PREDICTION.search(text):
@@ -116,14 +79,14 @@ def claims_by_rule(found: Sequence[Sentence], this_year: int) -> Claims:
 
 
 def claim_of(sentence: Sentence, this_year: int) -> Claim:
-    text, late = sentence.plain, is_recent(sentence.plain, this_year)
+    text, late = sentence.prose, is_recent(sentence.prose, this_year)
     return Claim(
         "",
         text,
         _category(sentence),
         sentence.line,
         sentence.section,
-        sentence.words,
+        sentence.written,
         sentence.start,
         hedged=bool(_HEDGE.search(text)),
         late=late,
@@ -141,24 +104,14 @@ def numbered(claims: Iterable[Claim], first: int = 1) -> tuple[Claim, ...]:
     return tuple(replace(claim, id=f"F{number:03}") for number, claim in enumerate(ordered, first))
 
 
-def _spans(block: Block, text: str) -> Iterator[tuple[int, int]]:
-    start = block.start
-    if block.kind == "item" and (mark := _ITEM_MARK.match(text, start, block.end)):
-        start = mark.end()
-    if block.kind in ("heading", "row", "footnote"):
-        yield start, block.end
-    else:
-        yield from ((start + first, start + last) for first, last in sentences(text[start : block.end]))
-
-
 def _category(sentence: Sentence) -> Category:
-    if named := next((category for category, sign in _SIGNS if sign.search(sentence.words)), None):
+    if named := next((category for category, sign in _SIGNS if sign.search(sentence.written)), None):
         return named
-    text = sentence.plain
+    text = sentence.prose
     if has_figure(
         YEAR.sub("", re.sub(r"\b\d{1,2} [A-Z][a-z]+ \d{4}|\b[A-Z][a-z]+ \d{1,2}, \d{4}", "", text))
     ):
         return "QUANTITATIVE"
     if YEAR.search(text):
         return "TEMPORAL"
-    return "TECHNICAL" if "`" in sentence.words else "NARRATIVE"
+    return "TECHNICAL" if "`" in sentence.written else "NARRATIVE"

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from vault_adapter.citations.locator import Locator
 from vault_adapter.citations.model import Citation, CitationBody, Reference
@@ -9,13 +10,14 @@ from vault_adapter.formats.source import Source
 from vault_adapter.markdown.page import Block
 from vault_adapter.markdown.prose import blank
 from vault_adapter.markdown.ranges import Span
-from vault_audit.citations import codes, places
-from vault_audit.citations.check_result import WORST_FIRST, CheckResult
-from vault_audit.citations.claims.verdicts import Verdicts
+from vault_audit.citations import places
+from vault_audit.citations.claims.cover import Cover
+from vault_audit.citations.observation import Observation
 from vault_audit.citations.quotes.in_prose import MAY_OPEN, Quotation, only_attributes, quotations_in
 from vault_audit.citations.quotes.search import QuoteMatch, rank, search_sources
 from vault_audit.citations.quotes.verdict import quote_verdict
 from vault_audit.core.quotes.matcher import rarest_words
+from vault_audit.core.reasons import Reason
 from vault_audit.core.text.languages import ANY_LANGUAGE, clauses, count_words
 
 _NEARLY, _NEARLY_IF_ALTERED = 0.85, 0.75
@@ -30,39 +32,38 @@ _ON_EVERY_PARAGRAPH = ("inline-footnote", "source-note")
 _ANYWHERE = Locator()
 
 
-def check_quotations(verdicts: Verdicts, literal: bool) -> None:
+def check_quotations(cover: Cover) -> Iterator[Observation]:
     """Give each claim that holds a quotation that quotation's verdict."""
-    page, cover = verdicts.cover.cited.page, verdicts.cover
-    if (cover.claims.citations or cover.declared) and (page.block_quotes or MAY_OPEN.search(page.masked)):
-        _Prose(verdicts, literal).check()
+    if (cover.citations or cover.declared) and (
+        cover.page.block_quotes or MAY_OPEN.search(cover.page.masked)
+    ):
+        yield from _Prose(cover).check()
 
 
 class _Prose:
-    def __init__(self, verdicts: Verdicts, literal: bool) -> None:
-        self.verdicts, self.literal = verdicts, literal
-        self.cover, self.page = verdicts.cover, verdicts.cover.cited.page
-        self.claims, self.citations = self.cover.claims.claims, self.cover.claims.citations
+    def __init__(self, cover: Cover) -> None:
+        self.cover, self.page, self.claims, self.citations = cover, cover.page, cover.claims, cover.citations
         self.markers = sorted(
             (*anchor, at) for at, one in enumerate(self.citations) for anchor in one.anchors
         )
 
-    def check(self) -> None:
-        for _, (block, quotation) in zip(range(_MOST_QUOTATIONS), self._quotations(), strict=False):
+    def check(self) -> Iterator[Observation]:
+        for block, quotation in islice(self._quotations(), _MOST_QUOTATIONS):
             start, end = quotation.marked_at
-            first = bisect_right(self.claims, start, key=lambda claim: claim.end)
-            held = range(first, bisect_left(self.claims, end, key=lambda claim: claim.start))
+            first = bisect_right(self.claims, start, key=lambda claim: claim.span[1])
+            held = range(first, bisect_left(self.claims, end, key=lambda claim: claim.span[0]))
             own = self._own_citations(block, quotation, held)
             inherited = [at for at in self.claims[held[-1]].citations if at not in own] if held else []
-            if (held or own) and (check := self._verdict(quotation, own, inherited, held)):
-                self._record(check, quotation, own, held)
+            if (held or own) and (seen := self._verdict(quotation, own, inherited, held)):
+                yield from self._placed(seen, quotation, own, held)
 
     def _quotations(self) -> Iterator[tuple[Block, Quotation]]:
         page = self.page
         read = sorted(span for citation in self.citations for span in citation.extent)
         for number, block in enumerate(page.blocks):
-            if block.kind not in ("paragraph", "item", "row") or not (
-                block.quoted or MAY_OPEN.search(page.masked, block.start, block.end)
-            ):
+            if block.kind in ("code", "footnote") or not self.cover.in_focus((block.start, block.end)):
+                continue
+            if not block.quoted and not MAY_OPEN.search(page.masked, block.start, block.end):
                 continue
             markers = [marker[:2] for marker in self._markers_in((block.start, block.end))]
             for quotation in quotations_in(page, block, markers, self._lead_in(number)):
@@ -94,11 +95,11 @@ class _Prose:
             return list(dict.fromkeys(at for *_, at in markers))
         if not held:
             return [at for *_, at in self._markers_in((end, min(quotation.marked_at[1] + 3, block.end)))]
-        return list(dict.fromkeys(one.citation for one in self.claims[held[-1]].anchors if one.citation >= 0))
+        return list(self.claims[held[-1]].carried)
 
     def _verdict(
         self, quotation: Quotation, own: list[int], inherited: list[int], held: range
-    ) -> CheckResult | None:
+    ) -> Observation | None:
         """Search the covering sources. None means that the words are not taken for a quotation after all."""
         start = quotation.at[0]
         inner = [(first - start, last - start) for first, last, _ in self._markers_in(quotation.at)]
@@ -110,7 +111,7 @@ class _Prose:
         for citation, tries, is_whole in self._covering(own, inherited, presented):
             quote = citation.quote_of(self.page.text, quotation.at, quotation.marked_at)._replace(text=text)
             complete &= is_whole
-            if match := search_sources(quote, tries, self.literal):
+            if match := search_sources(quote, tries, self.cover.literal):
                 found.append((match, citation))
         if not found:
             return None
@@ -123,7 +124,7 @@ class _Prose:
             if not presented or (words < _ABSENT_WORDS and not match.near):
                 return None
             if not complete and match.outcome != "unknown":
-                return CheckResult("unchecked", _NOT_ALL_READ)
+                return Observation.unchecked(Reason.SOURCE_PARTIAL, _NOT_ALL_READ)
         check = quote_verdict(self.cover.cited, citation, match, [match])
         if not check.finding:
             return check
@@ -131,8 +132,7 @@ class _Prose:
         # Many writers set their own summary of a passage off as a block quote.
         if quotation.form == "block" and not presented and match.near and not match.near.altered:
             finding = finding._replace(severity="info")
-        # A fix would overwrite a marker that stands within the quotation.
-        return check._replace(finding=finding._replace(fixes=()) if inner else finding)
+        return check._replace(finding=finding)
 
     def _covering(
         self, own: list[int], inherited: list[int], presented: bool
@@ -172,8 +172,7 @@ class _Prose:
 
     def _rest_of(self, quotation: Quotation, at: int) -> str:
         """Return the words of a claim that are outside the quotation."""
-        span = self.claims[at].span
-        return self.page.plain(span, [quotation.marked_at, *self.cover.claims.markers_in(span)])
+        return self.cover.document.wording.plain(self.claims[at].span, [quotation.marked_at])
 
     def _says_what_is_cut(self, match: QuoteMatch, quotation: Quotation, held: range) -> bool:
         """Tell whether the sentence has, outside the marks, the negation or bound that the quote cuts."""
@@ -185,36 +184,22 @@ class _Prose:
             ANY_LANGUAGE.negations(lost) and ANY_LANGUAGE.negations(rest)
         )
 
-    def _record(self, check: CheckResult, quotation: Quotation, own: list[int], held: range) -> None:
-        verdicts, finding = self.verdicts, check.finding
-        if finding:
-            span = finding.span if finding.code == codes.QUOTE_ALTERED.name else None
-            verdicts.findings = [
-                one
-                for one in verdicts.findings
-                if not (
-                    span
-                    and one.span
-                    and one.code == codes.FIGURE_NOT_IN_SOURCE.name
-                    and span[0] <= one.span[0] < span[1]
-                )
-            ]
-            verdicts.findings.append(finding)
+    def _placed(
+        self, seen: Observation, quotation: Quotation, own: list[int], held: range
+    ) -> Iterator[Observation]:
+        """Say which claims the observation is about or, with none, which citations."""
+        finding = seen.finding
+        if not held and finding:
+            yield from (seen._replace(citation=number) for number in own)
         # In a quotation of several sentences, only those with the words that differ are at fault.
-        where = finding.span if finding and finding.span else quotation.at
-        at_fault = [at for at in held if self.claims[at].start < where[1] and where[0] < self.claims[at].end]
+        start, end = finding.span if finding and finding.span else quotation.at
+        at_fault = [at for at in held if self.claims[at].span[0] < end and start < self.claims[at].span[1]]
         for at in at_fault or held:
             # A true quotation does not vouch for the rest of its sentence.
-            if check.verdict != "supported" or only_attributes(self._rest_of(quotation, at)):
-                verdicts.record(at, check)
-        for at in own if finding else ():
-            result = verdicts.citations[at]
-            if (
-                at in verdicts.open
-                and not held
-                and WORST_FIRST.index(check.verdict) < WORST_FIRST.index(result.verdict)
-            ):
-                verdicts.citations[at] = result._replace(verdict=check.verdict, note=check.note)
+            if seen.verdict != "supported" or only_attributes(self._rest_of(quotation, at)):
+                yield seen._replace(claim=at)
+            elif finding:
+                yield seen._replace(claim=at, verdict=None)
 
 
 def _names_a_place(citation: Citation) -> bool:

@@ -1,0 +1,158 @@
+"""Pass a claim that says just what a sentence of its source says, or just what its own quote says.
+
+A part of a sentence is passed only if the rest can take nothing from it, since the rest may deny it, doubt it
+or set a condition. Whatever is not certain is left to the judge.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from vault_adapter.markdown.ranges import Span
+from vault_adapter.patterns import lazy
+from vault_audit.citations.claims.cover import Cover, Nearby
+from vault_audit.citations.claims.find import Claim
+from vault_audit.citations.observation import Observation
+from vault_audit.core.document.alignment import LONGEST, Leftover, leftovers, words_in
+from vault_audit.core.document.document import Document
+from vault_audit.core.document.sentence import Sentence
+from vault_audit.core.document.stance import context_of, is_disowned
+from vault_audit.core.text.polarity import negations_in
+from vault_audit.core.text.terms import terms
+from vault_audit.core.text.words import any_of, finder
+
+_FEWEST_TERMS = 3
+"""With fewer, the claim is a label or a fragment, whose meaning lies in what stands around it."""
+_NEARLY_ALL = 0.7
+_QUALIFIES = finder("hedges", "conditions", "disowning", "over", "under", "about")
+_ADDS = lazy(rf"[\0*_`)\]]*[,;] *(?i:{any_of('adding')})")
+_ASIDE = lazy(r"\([^()]*\)")
+_LABEL_ENDS = lazy(r"[\0*_`)\] ]*(?::|[—–]|- )")
+_HOLE = "\ufffc"
+
+
+def check_copy(cover: Cover, claim: Claim) -> Iterator[Observation]:
+    sentence = claim.sentence
+    if sentence.end - sentence.start > LONGEST:
+        return
+    for nearby, quoted in _candidates(cover, claim):
+        document = Document.of_source(nearby.source)
+        if not _says_the_same(sentence, nearby.sentence, quoted) or is_disowned(document, nearby.sentence):
+            continue
+        if _means_the_same(cover.document, sentence, document, nearby.sentence, is_quoted=bool(quoted)):
+            note = "It says no more than its quote." if quoted else "The source has this sentence."
+            yield Observation("supported", note, source=nearby.source.path, passage=nearby.passage)
+            return
+
+
+def _candidates(cover: Cover, claim: Claim) -> Iterator[tuple[Nearby, Sequence[Span]]]:
+    """Yield the sentences that the claim may be a copy of, each with the part of it that the claim quotes."""
+    for number in claim.carried:
+        for match in cover.quotes.get(number, ()):
+            if match.is_verbatim and len(match.spans) == 1:
+                for sentence in Document.of_source(match.source).within(match.spans[0])[:10]:
+                    yield Nearby(match.source, sentence, 1), match.spans
+    if len(claim.sentence.terms) >= _FEWEST_TERMS:
+        for nearby in cover.nearest(claim):
+            if nearby.share >= _NEARLY_ALL and nearby.sentence.whole:
+                yield nearby, ()
+
+
+def _says_the_same(claim: Sentence, passage: Sentence, quoted: Sequence[Span]) -> bool:
+    if _HOLE in passage.text.replace(f"[{_HOLE}]", "") or passage.end - passage.start > 2 * LONGEST:
+        return False
+    if "row" in (claim.kind, passage.kind):
+        return _is_the_same_row(claim, passage)
+    if claim.text.rstrip(".") == passage.text.rstrip("."):
+        return True
+    mine = words_in(claim)
+    if not mine:
+        return False
+    found = leftovers(mine, words_in(passage))
+    shared = len(mine) - sum(len(one.mine) for one in found)
+    return shared >= 2 and all(_weighs_nothing(claim, passage, one, quoted) for one in found)
+
+
+def _is_the_same_row(claim: Sentence, passage: Sentence) -> bool:
+    """Each cell must be the source's, in a column of the same name."""
+    theirs = {(cell.header.casefold(), cell.text.rstrip(".")) for cell in passage.cells}
+    mine = [(cell.header.casefold(), cell.text.rstrip(".")) for cell in claim.cells if cell.text]
+    has_its_name = bool(mine and passage.cells) and passage.cells[0].text.rstrip(".") in (
+        text for _, text in mine
+    )
+    return has_its_name and theirs.issuperset(mine)
+
+
+def _weighs_nothing(claim: Sentence, passage: Sentence, leftover: Leftover, quoted: Sequence[Span]) -> bool:
+    if leftover.mine and leftover.theirs:
+        return leftover.is_first and _names_the_subject(claim, passage, leftover)
+    if leftover.mine:
+        return leftover.is_first and _is_a_label(claim, passage, leftover)
+    start, end = leftover.their_span
+    words = passage.visible
+    if _QUALIFIES.search(words, start, end) or negations_in(words[start:end]):
+        return False
+    if quoted and not any(
+        first < passage.start + end and passage.start + start < last for first, last in quoted
+    ):
+        return True
+    for aside in _ASIDE.finditer(words):
+        if aside.start() < start and end < aside.end():
+            return not terms(words[aside.start() : start] + words[end : aside.end()])
+    before = len(words[:start].rstrip("\0*_`,; "))
+    return leftover.is_last and bool(_ADDS.match(words, before))
+
+
+def _is_a_label(claim: Sentence, passage: Sentence, leftover: Leftover) -> bool:
+    """Tell whether the claim opens with a label, such as `**Cooling:**`, in the source's words."""
+    label = claim.visible[: leftover.my_span[1]]
+    known = passage.terms.union(*(one.terms for one in (passage.heading, passage.lead_in) if one))
+    is_plain = not negations_in(label) and not any(word.is_figure for word in leftover.mine)
+    return bool(_LABEL_ENDS.match(claim.visible, len(label))) and is_plain and known.issuperset(terms(label))
+
+
+def _names_the_subject(claim: Sentence, passage: Sentence, leftover: Leftover) -> bool:
+    """Tell whether the claim has, for the source's "it", the words that open the sentence before."""
+    if [word.key for word in leftover.theirs] not in (["it"], ["they"], ["he"], ["she"]):
+        return False
+    before = passage.before
+    while before and before.refers_back:
+        before = before.before
+    if before is None or any(word.is_figure for word in leftover.mine):
+        return False
+    subject, opening = [word.key for word in leftover.mine], words_in(before)
+    if [word.key for word in opening[: len(subject)]] != subject or len(opening) == len(subject):
+        return False
+    # In "The kiln door leaks. It is old." the subject goes on after "kiln".
+    following = opening[len(subject)]
+    verb = before.visible[following.start : following.end]
+    return verb.endswith(("s", "ed")) or not terms(verb)
+
+
+def _means_the_same(
+    page: Document, claim: Sentence, source: Document, passage: Sentence, *, is_quoted: bool
+) -> bool:
+    """Tell whether the sentence has the same subject, and a like lead-in, on the page and in the source."""
+    mine, theirs = context_of(page, claim), context_of(source, passage)
+    if passage.refers_back and not claim.refers_back:
+        theirs = passage.lead_in
+    if is_quoted:
+        return not (theirs and theirs.introduces) or _qualifiers(theirs) <= _qualifiers(mine)
+    if _belongs_elsewhere(claim, source, passage):
+        return False
+    if mine is None or theirs is None:
+        return mine is theirs
+    shared = len(mine.terms & theirs.terms)
+    return _qualifiers(mine) == _qualifiers(theirs) and 2 * shared > max(len(mine.terms), len(theirs.terms))
+
+
+def _qualifiers(sentence: Sentence | None) -> set[str]:
+    if sentence is None:
+        return set()
+    return {*sentence.negations, *(word.lower() for word in _QUALIFIES.findall(sentence.text))}
+
+
+def _belongs_elsewhere(claim: Sentence, source: Document, passage: Sentence) -> bool:
+    """Tell whether the page has the sentence under a heading that is another one of the source's."""
+    if not claim.heading or not passage.heading or claim.heading.terms <= passage.heading.terms:
+        return False
+    level = passage.heading.block.info
+    return any(one.terms == claim.heading.terms and one.block.info == level for one in source.headings)

@@ -1,0 +1,62 @@
+"""Find the figure that a source has where a claim has another, and write the fix."""
+
+from vault_adapter.markdown.edits import Edit
+from vault_adapter.markdown.ranges import Span
+from vault_audit.core.document.sentence import Sentence
+from vault_audit.core.finding import Fix
+from vault_audit.core.text.amounts import backs
+from vault_audit.core.text.figures import Figure
+from vault_audit.core.text.terms import terms, words_of
+
+_BESIDE = 30
+
+
+def rival_of(claim: Sentence, figure: Figure, passage: Sentence) -> Figure | None:
+    """Return the passage's one figure that stands beside the same words, and that the claim lacks."""
+    around = _neighbours(claim, figure)
+    rivals: dict[Span, tuple[int, Figure]] = {}
+    for other in passage.figures:
+        is_stated = any(backs(other, one) for one in claim.figures if one.amount != figure.amount)
+        if other.is_label or is_stated or other.is_year != figure.is_year or backs(other, figure):
+            continue
+        same_kind = any(mine.kind == theirs.kind for mine in figure.units for theirs in other.units)
+        if figure.is_percent == other.is_percent:
+            likeness = len(_neighbours(passage, other) & around) + same_kind
+            rivals.setdefault(other.amount, (likeness, other))
+    ranked = sorted(rivals.values(), key=lambda entry: -entry[0])
+    if not ranked or not ranked[0][0] or (len(ranked) > 1 and ranked[1][0] == ranked[0][0]):
+        return None
+    return ranked[0][1]
+
+
+def correction(claim: Sentence, figure: Figure, passage: Sentence, rival: Figure) -> tuple[Fix, ...]:
+    """Offer the source's whole quantity: both ends of a range, and its unit and bound where those differ."""
+    mine, theirs = list(figure.amount), list(rival.amount)
+    if rival.unscaled is not None and figure.unscaled is None:
+        return ()  # Its scale stands in a caption.
+    if rival.bound != figure.bound and not (figure.bound == "about" and not rival.bound):
+        mine[0], theirs[0] = figure.quantity[0], rival.quantity[0]
+    if figure.units != rival.units and rival.quantity[1] > rival.amount[1]:
+        mine[1], theirs[1] = figure.quantity[1], rival.quantity[1]
+    span = claim.start + mine[0], claim.start + mine[1]
+    right = passage.wording.plain((passage.start + theirs[0], passage.start + theirs[1]))
+    written = claim.wording.text[span[0] : span[1]]
+    # Half of a pair of marks, or of a link, must not go.
+    if written != claim.wording.plain(span) or not right:
+        return ()
+    if right[0].isalpha():
+        right = right[0].upper() + right[1:] if not mine[0] else right[0].lower() + right[1:]
+        right = right.replace(right[:3], right[:3].upper(), 1) if right[1:3].isupper() else right
+    return (Fix(f"Write {right}, as the source does", (Edit(*span, right),)),)
+
+
+def _neighbours(sentence: Sentence, figure: Figure) -> set[tuple[str, str]]:
+    """List the word before a figure and the word after it, or its column in a table."""
+    if cell := sentence.cell_at(figure.start):
+        column = {("column", term) for term in terms(cell.header)}
+    else:
+        column = set()
+    words, end = sentence.visible, figure.amount[1]
+    before = words_of(words[max(figure.quantity[0] - _BESIDE, 0) : figure.quantity[0]].rpartition("|")[2])
+    after = words_of(words[end : end + _BESIDE].partition("|")[0])
+    return column | {("before", word) for word in before[-1:]} | {("after", word) for word in after[:1]}
