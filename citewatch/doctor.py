@@ -127,7 +127,10 @@ def _references(vault: Vault, settings: Settings) -> Iterator[Check]:
     if not (storage := zotero.storage_folder(Path.home())):
         return
     if any(storage.resolve().is_relative_to(root) for root in (vault.root, *vault.source_roots)):
-        yield Check("zotero", "ok", f"Its files in {storage} can be read.")
+        found = f"Its files in {storage} can be read."
+        if storage.resolve() in vault.source_roots:
+            found += f" With {storage.parent} in `source_roots`, so could links to a whole item."
+        yield Check("zotero", "ok", found)
     else:
         roots = json.dumps([*settings.source_roots, storage.as_posix()], ensure_ascii=False)
         remedy = f"To check quotes against them, put `source_roots = {roots}` at the top of {config_file()}."

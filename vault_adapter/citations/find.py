@@ -6,7 +6,9 @@ from vault_adapter.citations.model import Citation
 from vault_adapter.citations.reference_lists import numbering
 from vault_adapter.citations.scan import Scan, Surroundings
 from vault_adapter.citations.syntaxes import (
+    author_year,
     block_quotes,
+    code_lines,
     footnotes,
     ibid,
     links,
@@ -24,8 +26,10 @@ SYNTAXES = (
     source_notes.SYNTAX,
     numbered.SYNTAX,
     block_quotes.SYNTAX,
+    code_lines.SYNTAX,
     links.SYNTAX,
     pandoc.SYNTAX,
+    author_year.SYNTAX,
     ibid.SYNTAX,
 )
 """Where two could read the same text, the earlier one does."""

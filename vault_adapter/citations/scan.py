@@ -33,6 +33,10 @@ class Surroundings(NamedTuple):
     """A page may stand for a source, which it names."""
     link_kind: Callable[[str], LinkKind] = lambda _: "missing"
     has_key: HasKey = lambda _: None
+    work: Callable[[str], Target] = lambda written: Target("work", written)
+    """Make the target for some authors and a year."""
+    is_known: Callable[[Target], bool] = lambda _: False
+    """Whether a work or a file of code is one that the vault has, or should have."""
 
 
 class Scan:

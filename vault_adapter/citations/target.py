@@ -2,7 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-Problem = Literal["missing", "not-source", "uncached", "no-text", "unknown-key", "no-bibliography"]
+Problem = Literal[
+    "missing", "not-source", "uncached", "no-text", "no-submodule", "unknown-key", "no-bibliography"
+]
 """Why a target leads to no file.
 
 `not-source` is a page that draws on sources and is not one. `uncached` is a URL with no copy. `no-text` is a
@@ -11,11 +13,14 @@ known work whose text is not at hand, which is nobody's mistake.
 
 
 class Target(NamedTuple):
-    kind: Literal["page", "path", "url", "citekey"]
+    kind: Literal["page", "path", "url", "citekey", "work", "code"]
     value: str
-    """A slug or link target without alias, a path without backticks, a whole URL, or a key without `@`."""
+    """A slug or link target without alias, a path without backticks, a whole URL, or a key without `@`.
+
+    A `work` is authors and a year. `code` is a path that may lie anywhere in the vault's repository.
+    """
     bibliography: str = ""
-    """For a key, the files that the citing page names under `bibliography:`, one to a line."""
+    """For a key or a work, the files that the citing page names under `bibliography:`, one to a line."""
 
 
 class Resolution(NamedTuple):
@@ -30,6 +35,8 @@ class Resolution(NamedTuple):
     problem: Problem = "missing"
     """It has a meaning only where there are no paths."""
     nearest: str = ""
-    """For an unknown key, the most similar one in the bibliography."""
+    """For an unknown key, the most similar one in the bibliography. For code, where the file may be now."""
     urls: tuple[str, ...] = ()
     """The web addresses whose copies were looked for. Without paths, fetching them would bring the text."""
+    folders: tuple[str, ...] = ()
+    """Folders that are too large to read whole. `paths` then has only a sample of each."""

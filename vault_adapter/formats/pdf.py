@@ -61,6 +61,19 @@ def read_pdf(source: Source, data: bytes) -> Source:
     return replace(source, text=text, pages=tuple(pages), notes=tuple(notes), unread_pages=tuple(unread))
 
 
+def first_page(data: bytes) -> str:
+    """Return the text of the first page alone, or nothing if the file cannot be read."""
+    import pypdfium2
+
+    with _PDFIUM:
+        try:
+            with closing(pypdfium2.PdfDocument(data)) as document:
+                page = _read_page(document, 0)
+        except pypdfium2.PdfiumError:
+            return ""
+    return page.text + page.notes
+
+
 def _read_page(document: Any, index: int) -> _Page:
     import pypdfium2
 

@@ -1,4 +1,4 @@
-"""Parse a bibliography, in BibTeX, BibLaTeX, CSL-JSON or CSL-YAML, into its entries."""
+"""Parse a bibliography, in BibTeX, BibLaTeX, RIS, CSL-JSON or CSL-YAML, into its entries."""
 
 import json
 import logging
@@ -10,12 +10,14 @@ from urllib.parse import unquote
 from vault_adapter.errors import UnreadableError
 from vault_adapter.files.read import decode
 from vault_adapter.formats.registry import suffix_of
+from vault_adapter.markdown.frontmatter import read_frontmatter
 from vault_adapter.patterns import lazy
 
-BIBTEX_SUFFIXES = (".bib", ".bibtex", ".biblatex")
+BIBLIOGRAPHY_SUFFIXES = (".bib", ".bibtex", ".biblatex", ".ris")
 
 _FILE_FIELDS = ("file", "files", "pdf", "local-url", "localfile", "attachments")
 _DRIVE = lazy(r"(?:^|(?<=[:;/]))([A-Za-z])(?:\$\\backslash\$|\\)?:(?=[\\/]|\$\\backslash)")
+_SUFFIX = lazy(r"\.\w{2,5}$")
 _KIND = lazy(r"\w{0,12}|[a-z]+/[\w.+-]+|[A-Z][\w ]{0,20}")
 
 
@@ -35,6 +37,11 @@ def parse_bibliography(path: str, data: bytes) -> list[Entry]:
     text, suffix = unicodedata.normalize("NFC", decode(data, path)[0]), suffix_of(path)
     if text.startswith("version https://git-lfs"):
         raise UnreadableError(f"{path} is only a Git LFS pointer.", "Run `git lfs pull`.")
+    if suffix == ".ris":
+        return _ris(text)
+    if suffix == ".md":
+        listed = read_frontmatter(text).data.get("references")
+        return _csl_entries(listed if isinstance(listed, list) else [])
     if suffix not in (".json", ".yaml", ".yml"):
         return _bibtex(text)
     import yaml
@@ -48,7 +55,7 @@ def parse_bibliography(path: str, data: bytes) -> list[Entry]:
         items = items.get("items") or items.get("references") or [items]
     if not isinstance(items, list):
         raise UnreadableError(f"{path} is not a list of references.", "Export it as CSL-JSON or BibTeX.")
-    return [entry for item in items if isinstance(item, dict) and (entry := _csl(item)).key]
+    return _csl_entries(items)
 
 
 def attached_files(field: str) -> list[str]:
@@ -58,10 +65,13 @@ def attached_files(field: str) -> list[str]:
     paths = []
     for attachment in re.split(r"(?<!\\);", field):
         parts = re.split(r"(?<!\\):", attachment.strip())
+        is_plain = _SUFFIX.search(parts[-1]) and "//" not in parts[-1] and parts[0]
+        if is_plain and ("/" in parts[0] or any(part.startswith(" ") for part in parts[1:])):
+            parts = [":".join(parts)]  # The colon is in the file's name.
         if len(parts) > 2:  # description:path:type, to which JabRef may add a URL
             end = next((at for at in range(2, len(parts)) if _KIND.fullmatch(parts[at])), len(parts))
             parts = [":".join(parts[1:end])]
-        path = max(parts, key=lambda part: bool(re.search(r"\.\w{2,5}$", part)))
+        path = max(parts, key=lambda part: bool(_SUFFIX.search(part)))
         if path.startswith("file\0"):
             path = re.sub(r"^file\0/*(?:localhost/)?(?:(?=[A-Za-z]\0)|(?<=/))", "/", unquote(path))
             path = re.sub(r"^/(?=[A-Za-z]\0)", "", path)
@@ -102,6 +112,34 @@ def _bibtex(text: str) -> list[Entry]:
             )
         )
     return entries
+
+
+def _ris(text: str) -> list[Entry]:
+    import rispy
+
+    entries = []
+    for item in rispy.loads(text):
+        authors = item.get("authors") or item.get("first_authors") or []
+        year = (item.get("year") or item.get("publication_year") or item.get("date", ""))[:4]
+        # For an entry with no ID, Pandoc makes the key from its authors and year.
+        made_up = "_".join([*(name.partition(",")[0].strip() for name in authors), year])
+        entries.append(
+            Entry(
+                key=item.get("id", "").strip() or made_up,
+                title=item.get("title") or item.get("primary_title", ""),
+                author=" and ".join(authors),
+                year=year,
+                files=";".join(
+                    item[name] for name in ("file_attachments1", "file_attachments2") if name in item
+                ),
+                urls=_urls(next(iter(item.get("urls", ())), ""), item.get("doi", ""), ""),
+            )
+        )
+    return entries
+
+
+def _csl_entries(items: list[Any]) -> list[Entry]:
+    return [entry for item in items if isinstance(item, dict) and (entry := _csl(item)).key]
 
 
 def _csl(item: dict[str, Any]) -> Entry:

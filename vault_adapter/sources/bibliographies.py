@@ -14,7 +14,7 @@ from vault_adapter.files.disk_cache import DiskCache
 from vault_adapter.files.listing import is_hidden
 from vault_adapter.files.read import SOURCE_LIMIT, read_bytes
 from vault_adapter.patterns import lazy
-from vault_adapter.sources.bib_entries import BIBTEX_SUFFIXES, Entry, parse_bibliography
+from vault_adapter.sources.bib_entries import BIBLIOGRAPHY_SUFFIXES, Entry, parse_bibliography
 from vault_adapter.sources.fuzzy_names import is_private, relative_path
 from vault_adapter.vault.obsidian import plugin_bibliographies
 from vault_adapter.vault.vault import Vault
@@ -96,12 +96,14 @@ class Bibliographies:
         vault, files = self._vault, self._vault.files
         if self._found[0] != files.content_generation:
             generation = files.content_generation
-            wanted = [path for path in files if path.lower().endswith((*BIBTEX_SUFFIXES, ".json", ".tex"))]
+            wanted = [
+                path for path in files if path.lower().endswith((*BIBLIOGRAPHY_SUFFIXES, ".json", ".tex"))
+            ]
             # The .bib of an unpacked paper lists that paper's references, and not the owner's.
             papers = {posixpath.dirname(p) for p in wanted if p.endswith(".tex") and vault.is_source(p)}
             papers -= set(vault.source_dirs)
             own = [path for path in wanted if posixpath.dirname(path) not in papers]
-            bibtex = [path for path in own if path.lower().endswith(BIBTEX_SUFFIXES)]
+            bibtex = [path for path in own if path.lower().endswith(BIBLIOGRAPHY_SUFFIXES)]
             self._found = (generation, bibtex, [path for path in own if path.lower().endswith(".json")])
         plugins = [
             self._find(name, vault.opened_dir) for name in plugin_bibliographies(vault.obsidian_root, files)

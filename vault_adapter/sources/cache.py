@@ -18,6 +18,7 @@ from vault_adapter.markdown.page import Page
 from vault_adapter.sources.bib_entries import Entry
 from vault_adapter.sources.bibliographies import Bibliographies
 from vault_adapter.sources.fetch_records import ABSTRACT_SUFFIX, FetchRecords
+from vault_adapter.sources.folders import Folders
 from vault_adapter.sources.fuzzy_names import SourceNames, is_private
 from vault_adapter.sources.resolve import Lookup
 from vault_adapter.sources.source_page import named_bibliographies
@@ -67,6 +68,7 @@ class Sources:
         self._read: OrderedDict[str, _Read] = OrderedDict()
         self._size = 0
         self.urls = UrlIndex(vault)
+        self.folders = Folders(vault, state_dir and state_dir / "folders")
         self.fetched = FetchRecords(vault)
         self._index: (
             tuple[int, SourceNames, dict[tuple[Target, str], tuple[Resolution, dict[str, str]]]] | None

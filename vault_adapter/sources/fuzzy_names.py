@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +15,7 @@ from vault_adapter.files.git import repository_root
 from vault_adapter.files.listing import fold_name, is_hidden
 from vault_adapter.formats.registry import may_hold_text, suffix_of
 from vault_adapter.patterns import lazy
+from vault_adapter.sources.openings import opening
 from vault_adapter.sources.urls import name_pattern
 from vault_adapter.vault.vault import Vault
 
@@ -25,6 +27,11 @@ _AFFIXES = lazy(
 _DOCUMENTS = (".tex", ".pdf", ".epub", ".docx", ".html", ".htm", ".md", ".txt", ".vtt", ".srt")
 _MOST_IN_A_FOLDER = 100
 _PACKED = (".pdf", ".epub", ".docx")
+PROGRAM_SUFFIXES = (
+    *(".py", ".js", ".jsx", ".mjs", ".ts", ".tsx", ".rs", ".go", ".rb", ".java", ".kt", ".swift", ".scala"),
+    *(".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".php", ".sh", ".sql", ".lua"),
+)
+"""A footnote may name such a file anywhere in the repository, as a code span may name any."""
 _TWINS = (".txt", ".md")
 
 
@@ -41,6 +48,12 @@ def stem_of(path: str) -> str:
 def slug_of(name: str) -> str:
     """Reduce a name to its words, without a date or a word such as `source` before or after them."""
     return _AFFIXES.sub("", "-".join(re.findall(r"[^\W_]+", fold_name(name))))
+
+
+def words_of(text: str) -> list[str]:
+    """Split a name or a title into words and numbers, in lower case and without accents."""
+    plain = re.sub(r"[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text))
+    return re.findall(r"[^\W\d_]+|\d+", plain.casefold())
 
 
 def is_private(path: str) -> bool:
@@ -74,7 +87,7 @@ class SourceNames:
         name = written.strip().replace("\\", "/").removeprefix("file://")
         if not name or "\0" in name or len(name) > 1024:
             return None
-        places = list(dict.fromkeys(self._places(name, folder)))
+        places = list(dict.fromkeys(self.places(name, folder)))
         named = self.vault.files.named(posixpath.basename(name))
         if "/" not in name and (sources := [path for path in named if self.vault.is_source(path)]):
             return self.one_of(sources, written)
@@ -154,6 +167,34 @@ class SourceNames:
     def _documents_by_stem(self) -> dict[str, list[str]]:
         return _grouped(self._documents, stem_of)
 
+    @cached_property
+    def name_words(self) -> dict[str, list[str]]:
+        """The words of each document's name. `StoneEtAl2029` has four."""
+        names = {path: posixpath.splitext(posixpath.basename(path))[0] for path in self._readable}
+        return {
+            path: words_of(slug_of(_HASH.sub("", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name))))
+            for path, name in names.items()
+        }
+
+    @cached_property
+    def summary_words(self) -> dict[str, list[str]]:
+        """The same for the notes that have a year in their name."""
+        notes = (path for path in self._all if path.endswith(".md") and re.search(r"\d{4}[^/]*$", path))
+        return {path: words_of(slug_of(stem_of(path))) for path in notes if path not in self.name_words}
+
+    @cached_property
+    def openings(self) -> dict[str, str]:
+        """The first page of each document."""
+        return {path: opening(self.vault, path) for path in self._readable}
+
+    @cached_property
+    def opening_letters(self) -> dict[str, str]:
+        return {path: "".join(words_of(text)) for path, text in self.openings.items()}
+
+    @cached_property
+    def _readable(self) -> list[str]:
+        return [path for path in self._documents if suffix_of(path) in _DOCUMENTS]
+
     def documents_called(self, stem: str) -> list[str]:
         return [path for path in self._documents_by_stem.get(fold_name(stem), []) if may_hold_text(path)]
 
@@ -231,7 +272,7 @@ class SourceNames:
             return self.one_of(found, name, f"to be the text twin of {name}, which is absent")
         return None
 
-    def _places(self, name: str, folder: str) -> Iterator[str]:
+    def places(self, name: str, folder: str) -> Iterator[str]:
         """Try a path from the root, from the page's folder and those above it, and from the repository."""
         root = self.vault.root
         if name.startswith(("/", "~/")) or name[1:3] == ":/":
@@ -254,12 +295,16 @@ class SourceNames:
         """Look for a file in a hidden folder, or outside the vault."""
         root, top = self.vault.root, self._repository
         allowed, barred = [], []
+        is_code = suffix_of(written) in PROGRAM_SUFFIXES
         for place in filter(is_hidden, places):
             file = Path(os.path.normpath(self.vault.files.absolute(place)))
             if any(file.is_relative_to(base) for base in (root, *self.vault.source_roots)):
                 allowed += [place] if exists(place) else []
             elif top and file.is_relative_to(top) and exists(place):
-                barred.append(place)
+                if is_code and self.vault.repository.shares(file):
+                    allowed.append(place)
+                else:
+                    barred.append(place)
         if allowed and is_private(allowed[0]):
             return missing(f"{written} is a hidden file, which is never read.", "Cite a copy under raw/.")
         if allowed:

@@ -1,7 +1,9 @@
 """Follow a citation's target to the files that it means."""
 
+import os
 import posixpath
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import unquote
 
@@ -12,16 +14,23 @@ from vault_adapter.formats.registry import may_hold_text
 from vault_adapter.markdown.page import Page
 from vault_adapter.patterns import lazy
 from vault_adapter.sources import zotero
+from vault_adapter.sources.attachments import attachments
+from vault_adapter.sources.authors import AuthorYear, only_fit
 from vault_adapter.sources.bib_entries import Entry, attached_files
 from vault_adapter.sources.bibliographies import Bibliographies, nearest_key
+from vault_adapter.sources.code_files import absent_submodule, code_at, code_elsewhere
 from vault_adapter.sources.fetch_records import ABSTRACT_SUFFIX, FetchRecords
+from vault_adapter.sources.folders import files_in_folder
 from vault_adapter.sources.fuzzy_names import SourceNames, missing
+from vault_adapter.sources.other_keys import is_source_file, under_other_keys
 from vault_adapter.sources.source_lines import is_file_name
 from vault_adapter.sources.source_page import Named, is_source_page, is_synthesis, named_sources, own_citekey
 from vault_adapter.sources.summaries import is_summary, may_be_summary
+from vault_adapter.sources.summarised import file_summarised, own_addresses
 from vault_adapter.sources.url_index import UrlIndex
 from vault_adapter.sources.urls import cached_stem, document_id, work_url
 
+_LONGEST_PATH = 1024
 _ARXIV_ID = lazy(r"(?<!\d)(\d{4})[.-](\d{4,5})(?!\d)")
 
 
@@ -38,13 +47,14 @@ class Lookup:
         self._folder = folder
         self._followed: set[str] = set()
         self._addresses: dict[str, None] = {}
+        self._folders: dict[str, None] = {}
         self.signatures: dict[str, str] = {}
         self.lasting = True
         """False when the answer rests on more files than are worth noting."""
 
     def locate(self, target: Target) -> Resolution:
         found = self._past_summaries(self._find(target))
-        return found._replace(urls=tuple(self._addresses))
+        return found._replace(urls=tuple(self._addresses), folders=tuple(self._folders))
 
     def _past_summaries(self, found: Resolution) -> Resolution:
         """Put the sources that a summary names in its place, however the summary was reached."""
@@ -78,12 +88,19 @@ class Lookup:
             return self._in_bounds(self._citekey(normalize("NFC", target.value), target.bibliography))
         if target.kind == "url":
             return self._in_bounds(self._url(target.value))
+        if target.kind == "work":
+            return self._in_bounds(self._work(target.value, target.bibliography))
+        if target.kind == "code":
+            return self._as_source(self._code(target.value))
         found = self._link(target.value) if target.kind == "page" else self._path(target.value, self._folder)
         if found is None and target.kind == "page":
             found = self._names.like(target.value)
         if found is None:
             what = "No page or source is called" if target.kind == "page" else "There is no file"
             return missing(f"{what} {target.value}.", "Correct the name, or put the source in raw/.")
+        return self._as_source(found)
+
+    def _as_source(self, found: Resolution) -> Resolution:
         if len(found.paths) == 1 and self._is_note(found.paths[0]):
             return self._through_page(found.paths[0])
         return self._in_bounds(found)
@@ -108,8 +125,32 @@ class Lookup:
     def _path(self, written: str, folder: str) -> Resolution | None:
         found = self._names.find(written, folder, self._exists)
         if found is None and "%" in written:
-            return self._names.find(unquote(written), folder, self._exists)
-        return found
+            found = self._names.find(unquote(written), folder, self._exists)
+        if found is None and "\\_" in written:
+            # Google Docs escapes each underscore when it exports Markdown.
+            found = self._names.find(written.replace("\\_", "_"), folder, self._exists)
+        if found and found.paths:
+            return found
+        return self._folder_at(written, folder) or found
+
+    def _folder_at(self, written: str, folder: str) -> Resolution | None:
+        """Find a folder that is a source as a whole, or the absent submodule that a path leads into."""
+        if "\0" in written or len(written) > _LONGEST_PATH or not written.strip("./ "):
+            return None
+        vault = self._vault
+        places = list(dict.fromkeys(self._names.places(written.strip(), folder)))
+        if absent := absent_submodule(vault, places):
+            self.lasting = False
+            return absent
+        for place in places:
+            on_disk = Path(os.path.normpath(vault.root / place))
+            is_meant = "/" in written or vault.repository.submodule_of(on_disk) == on_disk
+            if place in vault.source_dirs or not (is_meant or vault.is_source(f"{place}/")):
+                continue
+            if os.path.isdir(on_disk) and (files := files_in_folder(vault, place)):  # noqa: PTH112 - it never raises
+                self._folders[place] = None
+                return Resolution((files[0],), f"{place}/ was searched for the files that fit this page.")
+        return None
 
     def _url(self, url: str) -> Resolution:
         if found := self._copy_of(url):
@@ -175,12 +216,12 @@ class Lookup:
             return self._citekey(key, "")
         self.lasting = False
         key = zotero.item_key(url)
-        if stored := list(filter(may_hold_text, zotero.stored_files(self._names, key) if key else ())):
+        if stored := list(filter(may_hold_text, zotero.item_files(self._names, key))):
             return Resolution(tuple(stored))
         if self._vault.source_roots:
             cause, remedy = (
                 f"Zotero's storage has no file for the item {key}.",
-                "Link to its PDF, or sync Zotero.",
+                "Put Zotero's whole data folder in `source_roots`, or sync Zotero.",
             )
         else:
             cause = "Zotero keeps its files outside the vault, so they were not read."
@@ -190,10 +231,11 @@ class Lookup:
     def _citekey(self, key: str, named: str) -> Resolution:
         self.lasting = False
         read = [self._bibliographies.read(path) for path in self._bibliographies.paths(named, self._folder)]
-        entries = [(one.entries[key], one.path) for one in read if key in one.entries]
-        for entry, path in entries:
-            if files := tuple(dict.fromkeys(self._attachments(entry, posixpath.dirname(path)))):
-                return Resolution(files)
+        entries = [(one.entries[key], one) for one in read if key in one.entries]
+        for entry, bibliography in entries:
+            attached = attachments(self._names, entry, bibliography, self._exists)
+            if files := _joined(one for one in attached if not any(map(self._is_note, one.paths))):
+                return files
         if documents := self._names.documents_called(key) or self._names.documents_called(f"@{key}"):
             return self._names.one_of(documents, f"@{key}", "from the key in its name")
         notes = [path for path in self._vault.files.named(f"@{key}.md") if self._is_note(path)]
@@ -215,29 +257,46 @@ class Lookup:
         )
         return Resolution((), f"@{key} is not in {searched}. {remedy}", "", "unknown-key", nearest)
 
-    def _attachments(self, entry: Entry, folder: str) -> Iterator[str]:
-        """Find an entry's files. Their paths are often another machine's, so their names are tried too."""
-        for written in filter(may_hold_text, attached_files(entry.files)):
-            name = posixpath.basename(written)
-            # Mendeley leaves out the first slash.
-            beside = posixpath.join(folder, written)
-            exact = (
-                self._path(path, folder) for path in dict.fromkeys((f"/{beside}", written, f"/{written}"))
-            )
-            if found := next((one for one in exact if one and one.paths), None):
-                paths: Sequence[str] = found.paths
-            elif key := zotero.item_key(written):
-                paths = list(filter(may_hold_text, zotero.stored_files(self._names, key)))
-            else:
-                paths = ()
-            # Zotero calls many files "Full Text.pdf", so a name alone must be a particular one.
-            if (
-                not paths
-                and len(named := self._vault.files.named(name)) == 1
-                and "full text" not in name.lower()
-            ):
-                paths = named
-            yield from (path for path in paths if not self._is_note(path))
+    def _work(self, written: str, named: str) -> Resolution:
+        """Find the one entry, file or source page that has these authors and this year."""
+        work = AuthorYear.read(written)
+        read = [self._bibliographies.read(path) for path in self._bibliographies.paths(named, self._folder)]
+        for bibliography in read:
+            self._exists(bibliography.path)
+        entries = (entry for one in read for entry in one.entries.values())
+        keys = only_fit(work, (entry.key for entry in entries if work.fits_entry(entry)))
+        unknown = missing(
+            f"No one entry or file is that of {written}.",
+            "Cite it by its key or its file.",
+            problem="no-text",
+        )
+        if len(keys) > 1:
+            return unknown
+        by_entry = self._citekey(keys[0], named) if keys else None
+        if by_entry and by_entry.paths:
+            return by_entry
+        files = only_fit(
+            work, (path for path, words in self._names.name_words.items() if work.fits_name(words))
+        )
+        if (
+            files
+            and (found := self._names.one_of(files, written, "from the author and year in its name")).paths
+        ):
+            return found
+        pages = only_fit(
+            work, (path for path, words in self._names.summary_words.items() if work.fits_name(words))
+        )
+        if len(pages) == 1 and not files and self._is_note(pages[0]):
+            found = self._through_page(pages[0])
+            if found.via and (found.paths or found.problem == "uncached"):
+                return found
+        return by_entry or unknown
+
+    def _code(self, written: str) -> Resolution:
+        if found := code_at(self._names, written, self._folder, self._exists):
+            return found
+        self.lasting = False
+        return code_elsewhere(self._names, written, self._folder)
 
     def _through_page(self, path: str) -> Resolution:
         if path in self._followed:
@@ -260,9 +319,9 @@ class Lookup:
         if self._vault.layout == "plain" and not self._vault.is_wiki and not self._is_summary(path):
             # A plain vault keeps its sources among its notes.
             return Resolution((path,))
-        if named.urls:
-            cause = f"{path} gives only {named.urls[0]}, which has no cached copy."
-            return missing(cause, _how_to_cache(named.urls[0]), path, "uncached")
+        if urls := named.urls or (own_addresses(page) if is_source_page(page) else ()):
+            cause = f"{path} gives only {urls[0]}, which has no cached copy."
+            return missing(cause, _how_to_cache(urls[0]), path, "uncached")
         if named.declared:
             cause = f"The Source line of {path} names no file."
             return missing(cause, "Put the source in raw/, and name it there.", path)
@@ -311,6 +370,12 @@ class Lookup:
         found = [copy for url in named.urls if (copy := self._copy_of(url))]
         if found_copies := _joined(found):
             return found_copies
+        for declared in under_other_keys(page):
+            behind = self._path(declared.target.value, posixpath.dirname(page.path))
+            found.append(behind if behind and is_source_file(self._vault, behind) else Resolution(()))
+        if found_files := _joined(found):
+            return found_files
+        found = [one for one in found if one.note]
         if key := own_citekey(page):
             found.append(self._citekey(key, ""))
             if found[-1].paths:
@@ -326,7 +391,13 @@ class Lookup:
             found := self._by_id("arXiv id", f"{paper[1]}.{paper[2]}", page.path)
         ):
             return found
-        return self._names.like(page.slug) or self._names.like(page.title)
+        if found := self._names.like(page.slug) or self._names.like(page.title):
+            return found
+        if not is_source_page(page):
+            return None
+        if found := file_summarised(page, self._names):
+            return found
+        return _joined(map(self._copy_of, own_addresses(page)))
 
     def _in_bounds(self, found: Resolution) -> Resolution:
         """Refuse a listed file that is a symbolic link to somewhere else."""

@@ -41,11 +41,15 @@ _NAMING_FIELDS = (None, "path", "file", "url", "source", "raw", "resource", "lin
 _NOTHING = ("", "~", "null", "none", "n/a", "[]", "-", ">", ">-", "|", "|-")
 _SLUG = lazy(r"[^\W_][\w.@-]*")
 _PLAIN_FILE = lazy(r"[^\W_][\w-]{0,240}\.(?:md|txt|pdf)")
+# One document's name may hold any stop, bracket or dash, but no second such ending.
+_DOCUMENT = r"\.(?:md|txt|pdf|html?|epub|docx)"
+_WHOLE_FILE = lazy(rf"(?:(?!{_DOCUMENT}\b|\[\[|: )[^/`\n])+{_DOCUMENT}", re.I)
 _SLUG_LIST = lazy(r"[a-z0-9]+(?:[-_][a-z0-9]+)+(?:, *[a-z0-9]+(?:[-_][a-z0-9]+)+)+")
 _SOURCES_HEADING = lazy(r"sources?|source (?:files?|documents?)|raw sources?", re.IGNORECASE)
 _SOURCE_TYPE = lazy(r"^(?:type|category): *[\"']?(?:source|summary|literature)", re.I | re.M)
 _SOURCE_NAME = lazy(r"(?:^|/)(?:(?:sources|summaries)/|(?:source|src)[-_])[^/]*$", re.IGNORECASE)
 _NOT_SOURCES = ("concept", "entit", "analys", "synthes", "comparison", "overview")
+_OWN_REFERENCES = lazy(r"^references:.*?\bid:", re.M | re.S)
 _MOST = 200
 
 
@@ -116,9 +120,15 @@ def named_sources(page: Page) -> Named:
     return Named(tuple(dict.fromkeys(files)), tuple(dict.fromkeys(urls)), declared)
 
 
+def is_sources_key(key: str) -> bool:
+    return bool(_KEY.match(f"{key}:"))
+
+
 def named_bibliographies(page: Page) -> str:
-    """Return the files under the page's `bibliography:` key, one to a line."""
-    names = (item.strip("[]").partition("|")[0] for item in page.frontmatter.items("bibliography"))
+    """Return the files under `bibliography:`, one to a line. A page with `references:` is one itself."""
+    names = [item.strip("[]").partition("|")[0] for item in page.frontmatter.items("bibliography")]
+    if "references" in page.frontmatter.yaml and _OWN_REFERENCES.search(page.frontmatter.yaml):
+        names.insert(0, posixpath.basename(page.path))
     return "\n".join(names).replace("\0", "")
 
 
@@ -155,6 +165,8 @@ def _frontmatter_entries(page: Page) -> Iterator[tuple[bool, list[DeclaredSource
             in_mapping &= bool(parts["field"]) and not parts["dash"]
             if parts["field"] not in _NAMING_FIELDS or text.lower() in _NOTHING or "{{" in text:
                 continue
+            if parts["field"] == "page" and re.fullmatch(r"[\d\s,–-]+|[ivx]+", text):
+                continue
             if group != "bare":
                 text = text.replace("''", "'") if group == "single" else re.sub(r"\\([\\\"])", r"\1", text)
             more = _names_in(text[:LONGEST], at + item.start(group), whole=True)
@@ -182,6 +194,8 @@ def _names_in(text: str, at: int, whole: bool = False) -> list[DeclaredSource]:
         return [one for slug in _SLUG.finditer(text) for one in _names_in(slug[0], at + slug.start())]
     if name.startswith("@") and _SLUG.fullmatch(name[1:]):
         return [DeclaredSource(Target("citekey", name[1:]), (), span)]
+    if whole and not found and _WHOLE_FILE.fullmatch(name):
+        return [DeclaredSource(Target("path", name), (), span)]
     files = files_in(text)
     bare = whole or (len(name.split()) < 6 and "/" not in name)
     if (

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from vault_adapter.files.read import read_head
 from vault_adapter.patterns import lazy
 from vault_adapter.sources.fuzzy_names import SourceNames, relative_path
+from vault_adapter.sources.zotero_database import attachments_of
 
 _ITEM = lazy(r"(?:/items/(?:\d+_)?|://[\w-]+/\d+_)([A-Z0-9]{8})(?![\w-])")
 _CITEKEY = lazy(r"/items/(?:@|bbt:)([^\s/?#]+)")
@@ -31,8 +32,32 @@ def citekey_in(url: str) -> str:
     return found[1] if (found := _CITEKEY.search(unquote(url))) else ""
 
 
+def item_files(names: SourceNames, key: str) -> list[str]:
+    """List the files of an attachment, or of the item that it belongs to."""
+    if found := stored_files(names, key):
+        return found
+    vault = names.vault
+    for root in vault.source_roots:
+        for database in (root / "zotero.sqlite", root / "Zotero" / "zotero.sqlite"):
+            for attachment in attachments_of(database, key):
+                found += stored_files(names, attachment.key) or _linked_file(names, attachment.path)
+    return list(dict.fromkeys(found))
+
+
+def _linked_file(names: SourceNames, path: str) -> list[str]:
+    """Find a file that Zotero only links to, if it is in the vault or under a source root."""
+    if not path or path.startswith("storage:"):
+        return []
+    found = names.find(
+        path.removeprefix("attachments:"), "", lambda place: bool(names.vault.files.signature(place))
+    )
+    return list(found.paths) if found else []
+
+
 def stored_files(names: SourceNames, key: str) -> list[str]:
     """List the files of an attachment, from a storage folder in the vault or under a source root."""
+    if not key:
+        return []
     vault = names.vault
     if found := [path for folder in names.folders_called(key) for path in names.files_under(folder)]:
         return found

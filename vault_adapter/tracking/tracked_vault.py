@@ -68,6 +68,16 @@ class TrackedVault:
             self._read = {path: self.sources.read(path)}
         return self._read[path]
 
+    def files_of(self, found: Resolution, page: Page) -> tuple[str, ...]:
+        """Return the files to read. Of a large folder, they are those that fit the page."""
+        if not found.folders or not found.paths:
+            return found.paths
+        chosen = []
+        for folder in found.folders:
+            self._note("folder", folder, self.sources.folders.stamp(folder))
+            chosen += self.sources.folders.best_for(folder, page.text[page.frontmatter.body_start :])
+        return tuple(dict.fromkeys([*chosen, *found.paths]))
+
     def fetch_record(self, url: str) -> FetchRecord | None:
         """Return what the last attempt to fetch a URL gave."""
         record = self.sources.fetched.of_url(url)
@@ -94,6 +104,8 @@ class TrackedVault:
             return dependency(kind, parts[0], self.vault.files.signature(parts[0]))
         again = TrackedVault(self.vault, self.sources)
         with contextlib.suppress(UnreadableError):
+            if kind == "folder":
+                return self.sources.folders.stamp(parts[0]) == parts[1]
             if kind == "link":
                 again.link(parts[1], _page_in(parts[0]))
             elif kind == "text":

@@ -15,6 +15,7 @@ from link_styles.rules import load_style
 from vault_adapter.errors import CitewatchError, UnreadableError
 from vault_adapter.files.listing import Listing, fold_name, is_hidden, path_on_disk
 from vault_adapter.files.read import PAGE_LIMIT, decode, read_bytes, read_head, read_text
+from vault_adapter.files.repository import Repository
 from vault_adapter.files.toml_config import load_toml
 from vault_adapter.formats.clippings import HEAD, copy_kind, in_clippings_folder
 from vault_adapter.markdown.page import Page
@@ -57,6 +58,7 @@ class Vault:
         """Where, in the state folder, what was fetched for this vault is kept."""
         self._outside = (*self.source_roots, *filter(None, [self.fetched_dir]))
         self.files = Listing(self.root, self._outside, stand_ins, depth=_LOOSE_DEPTH if loose else None)
+        self.repository = Repository(self.root)
         self._warnings: list[str] = []
         self._reports: dict[str, tuple[str, bool]] = {}
         self.conventions = load_toml(Conventions, self.file(CONVENTIONS_FILE))
@@ -124,7 +126,7 @@ class Vault:
         return bool(self.citation_rules) or any(map(_CITES_INLINE.search, sample))
 
     def file(self, path: str) -> Path:
-        """Return the real place of `path`, which must be in the vault or under a source root."""
+        """Return the real place of `path`, which must be in the vault, its repository or a source root."""
         if path in self.files.stand_ins:
             return self.files.stand_ins[path]
         if path in self.files and not self._is_linked(path):
@@ -133,7 +135,10 @@ class Vault:
             real = os.path.realpath(self.files.absolute(path))
         except ValueError as error:
             raise UnreadableError(f"{path!r} is not a file name.", "Correct the path.") from error
-        if not any(f"{real}{os.sep}".startswith(f"{root}{os.sep}") for root in (self.root, *self._outside)):
+        if any(f"{real}{os.sep}".startswith(f"{root}{os.sep}") for root in (self.root, *self._outside)):
+            return Path(real)
+        # Cited code may be read, but a link in the vault does not open the repository to all else.
+        if not (path.startswith("../") and self.repository.shares(Path(real))):
             raise UnreadableError(
                 f"{path} leads outside the vault.", "Copy the file in, or add its folder to `source_roots`."
             )

@@ -3,7 +3,9 @@
 from functools import cache
 
 from vault_adapter.citations.scan import LinkKind, Surroundings
+from vault_adapter.citations.target import Target
 from vault_adapter.markdown.page import Page
+from vault_adapter.sources.source_page import named_bibliographies
 from vault_adapter.tracking.tracked_vault import TrackedVault
 
 
@@ -26,4 +28,13 @@ def surroundings(page: Page, view: TrackedVault) -> Surroundings:
     def has_key(key: str) -> bool | None:
         return view.has_citekey(key, page)
 
-    return Surroundings(vault.link_style, is_wiki, link_kind, has_key)
+    def work(written: str) -> Target:
+        return Target("work", written, named_bibliographies(page))
+
+    def is_known(target: Target) -> bool:
+        found = view.locate(target, page.path)
+        if target.kind == "work":
+            return bool(found.paths or found.urls)
+        return bool(found.paths) or found.problem != "not-source"
+
+    return Surroundings(vault.link_style, is_wiki, link_kind, has_key, work, is_known)

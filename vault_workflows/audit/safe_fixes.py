@@ -28,6 +28,7 @@ _WITHOUT_MATHS = (
 )
 _LOCATOR = re.compile(r"(?:[\d\s,:#=.L~–—-]|pp?\b|page|lines?)*+", re.I)
 _PLACE_IN_LINK = re.compile(r"(?<![^#])(?:L\d+(?:-L?\d+)?|page=\d+)$")
+_LINES_OF_CODE = re.compile(r"[:#]L?\d[\dL, –-]*(?=`?$)")
 _ADDRESS = re.compile(r"(?:://|www\.)\S++|\]\([^()\n]*+|^ *\[[^\[\]\n^]++\]:.*", re.M)
 """Where a renderer may take a backslash literally: a bare address, and a link's destination."""
 
@@ -93,7 +94,7 @@ def is_safe(page: Page, edits: Sequence[Edit], style: LinkStyle) -> bool:
     in_body = [edit for edit in edits if edit.start >= page.frontmatter.body_start]
     escapes = [edit for edit in in_body if edit.text == "\\" and edit.start == edit.end]
     locators = [edit for edit in in_body if edit.text != "\\" or edit.start != edit.end]
-    vault = Surroundings(style)
+    vault = Surroundings(style, is_known=lambda target: target.kind == "code")
     after, citations = parse_page(page.path, text, page.encoding, style), citations_of(page, vault)
     return (
         (not quoting or _only_quotes_values(page, quoting))
@@ -159,12 +160,21 @@ def _structure(page: Page, citations: list[Citation]) -> tuple[object, ...]:
         [(block.kind, block.quoted, block.depth) for block in page.blocks],
         [heading.text for heading in page.headings],
         [
-            (link.target, _PLACE_IN_LINK.sub("", link.fragment), words(link.text), link.embed)
+            (
+                link.target,
+                _PLACE_IN_LINK.sub("", link.fragment),
+                _LINES_OF_CODE.sub("", words(link.text)),
+                link.embed,
+            )
             for link in page.links
         ],
         [marker.label for marker in page.markers],
         [footnote.label for footnote in page.footnotes],
-        [page.text[span.start : span.end] for span in page.verbatim if span.kind in ("code", "comment")],
+        [
+            _LINES_OF_CODE.sub("", page.text[span.start : span.end])
+            for span in page.verbatim
+            if span.kind in ("code", "comment")
+        ],
         [
             (
                 reading.kind,

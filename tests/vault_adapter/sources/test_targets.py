@@ -1,11 +1,14 @@
 """From a target to its file: source pages, URLs, citation keys and Zotero."""
 
 import hashlib
+import sqlite3
 import tomllib
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from tests.documents import pdf
 from vault_adapter.citations.target import Target
 from vault_adapter.markdown.parse import parse_page
 from vault_adapter.sources import bibliographies
@@ -22,7 +25,7 @@ QUOTING = 'It is busy.[^1]\n\n[^1]: {} — "The deck carries 340 walkers a day"\
 def test_where_a_target_leads(case, folder):
     for path in case["files"]:
         folder.put(path, case["files"][path] if isinstance(case["files"], dict) else "")
-    kind = next(kind for kind in ("page", "url", "citekey") if kind in case)
+    kind = next(kind for kind in ("page", "url", "citekey", "work") if kind in case)
     found = folder.view().locate(Target(kind, case[kind]), "wiki/p.md")
     assert list(found.paths) == case.get("paths", []), found.note
     assert found.paths or (found.problem, found.nearest) == (case["problem"], case.get("nearest", ""))
@@ -32,6 +35,8 @@ def test_where_a_target_leads(case, folder):
     ("field", "paths"),
     [
         ("papers/a.pdf", ["papers/a.pdf"]),
+        ("/a/Tides: a primer.pdf", ["/a/Tides: a primer.pdf"]),
+        ("Text:Tides: a primer.pdf:PDF", ["Tides: a primer.pdf"]),
         ("/home/a/x.pdf;/home/a/y.html", ["/home/a/x.pdf", "/home/a/y.html"]),
         (
             "Full Text PDF:files/1/a.pdf:application/pdf;Snapshot:b.html:text/html",
@@ -151,3 +156,37 @@ def test_in_a_plain_vault_only_a_file_that_is_gone_is_a_missing_source(folder, a
     assert [f["source"] for f in audit(folder, "p")["findings"] if f["code"] == "source-missing"] == [
         "fen.pdf"
     ]
+
+
+def test_a_page_s_own_references_are_a_bibliography(folder, audit):
+    folder.put("reed2019.pdf", pdf(SURVEY))
+    listed = "---\nreferences:\n- id: reed2019\n  title: Fens\n- id: holt2020\n---\n"
+    folder.put("p.md", f'{listed}"The deck carries 340 walkers a day" [@reed2019]. It sways [@holt2020].\n')
+    page = audit(folder, "p")
+    assert ([one["verdict"] for one in page["citations"]], page["findings"]) == (
+        ["supported", "unchecked"],
+        [],
+    )
+
+
+def test_a_link_to_a_zotero_item_is_followed_while_zotero_holds_its_database(
+    folder, audit, configure, tmp_path
+):
+    data = tmp_path / "Zotero"
+    for key, text in (("FILE2345", SURVEY), ("BINNED23", "The deck is closed.")):
+        (data / "storage" / key).mkdir(parents=True)
+        (data / "storage" / key / "fens.txt").write_text(text)
+    with closing(sqlite3.connect(data / "zotero.sqlite")) as zotero:
+        zotero.executescript(
+            """PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;
+            CREATE TABLE items (itemID, key); CREATE TABLE deletedItems (itemID);
+            CREATE TABLE itemAttachments (itemID, parentItemID, path);
+            INSERT INTO items VALUES (1, 'ITEM2345'), (2, 'BINNED23'), (3, 'FILE2345');
+            INSERT INTO itemAttachments VALUES (2, 1, 'storage:fens.txt'), (3, 1, 'storage:fens.txt');
+            INSERT INTO deletedItems VALUES (2);"""
+        )
+        folder.put("p.md", QUOTING.format("[Reed](zotero://select/library/items/ITEM2345)"))
+        assert audit(folder, "p")["citations"][0]["verdict"] == "unchecked"
+        configure(f"source_roots = ['{data}']")
+        [citation] = audit(folder, "p")["citations"]
+    assert (citation["verdict"], citation["source"]) == ("supported", "../Zotero/storage/FILE2345/fens.txt")

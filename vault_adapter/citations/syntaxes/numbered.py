@@ -41,7 +41,14 @@ def _read_entry(scan: Scan, entry: Entry) -> CitationBody | None:
     first = reading.references[0]
     body = text[entry.body_start : end]
     links = links_in(body, scan.vault.style)
-    if first.at[0] == 0 and (not links or links[0].start == 0 or first.locator.names_a_place):
+    # Beside a link, a name such as en.example.org is the title of the site.
+    is_placed = (
+        first.locator.lines
+        or first.locator.pages
+        or first.locator.times
+        or body[first.at[1] :].lstrip().startswith("§")
+    )
+    if first.at[0] == 0 and (not links or links[0].start == 0 or is_placed):
         return reading._replace(tentative=False)
     if not links:
         # In a title, "Node.js" is a word.
