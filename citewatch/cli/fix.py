@@ -7,27 +7,16 @@ import click
 
 from citewatch.cli.diffs import print_diff
 from citewatch.cli.options import judge_option, vault_option, workspace_for
-from citewatch.cli.output import exit_for, print_findings, progress, say
+from citewatch.cli.output import exit_for, progress, say
 from vault_adapter.errors import CitewatchError
 from vault_workflows.reports.escape import count, one_line
 from vault_workflows.reports.phrases import headline
 
 if TYPE_CHECKING:
-    from vault_audit.core.finding import Finding
-    from vault_workflows.fixes.repairs import Repair
     from vault_workflows.fixes.session import FixRun
     from vault_workflows.settings.schema import JudgeName
 
 _SAFE_ROUNDS = 3
-_ANSWERS = {
-    "y": "yes",
-    "n": "no",
-    "o": "other repair",
-    "a": "all of this kind",
-    "s": "skip this kind",
-    "d": "dismiss",
-    "q": "quit",
-}
 
 
 @click.command()
@@ -45,10 +34,13 @@ def command(
     judge: "JudgeName | None",
     vault: Path | None,
 ) -> None:
-    """Go through the findings one kind at a time, show each repair as a diff, and write it on a yes.
+    """Go through the findings, the worst first, each with its passage and its repair as a diff.
+
+    One key fixes it, marks the words as your own, dismisses it, skips it, asks the large model, or undoes.
 
     With no terminal, and neither --safe nor --diff, nothing is written. `citewatch undo` takes a run back.
     """
+    from citewatch.cli.review_queue import review
     from vault_workflows.fixes.session import FixRun
 
     if bool(pages) == everything:
@@ -63,7 +55,7 @@ def command(
         if safe:
             _apply_safe(run)
         elif write:
-            _go_through(run)
+            review(run)
         else:
             _print_all(run, everything)
     finally:
@@ -85,78 +77,38 @@ def _apply_safe(run: "FixRun") -> None:
         for _ in range(_SAFE_ROUNDS):
             if not (found := run.safe_repair(path)):
                 break
-            print_diff(found[0].page, found[0].edits)
-            if not run.ws.write or not _apply(run, path, *found):
+            repair, codes = found
+            print_diff(repair.page, repair.edits)
+            if not run.ws.write:
+                break
+            try:
+                run.apply(path, repair, codes)
+            except CitewatchError as error:
+                say(str(error), err=True, colour="yellow")
                 break
 
 
 def _print_all(run: "FixRun", whole: bool) -> None:
+    from vault_workflows.fixes.queue import ReviewQueue, open_items
     from vault_workflows.fixes.repairs import schema_repair
 
-    for kind in run.kinds():
-        for path, finding, repairs in run.offers(kind):
-            say(f"# {one_line(f'{path}:{finding.line} {finding.code}: {repairs[0].title}')}", bold=True)
-            print_diff(repairs[0].page, repairs[0].edits)
-    if whole and (repair := schema_repair(run.ws)):
-        say(f"# {repair.title}", bold=True)
-        print_diff(repair.page, repair.edits)
-
-
-def _go_through(run: "FixRun") -> None:
-    from vault_workflows.fixes.dismiss import dismiss
-    from vault_workflows.fixes.repairs import schema_repair
-
-    for kind in run.kinds():
-        for_all = False
-        for path, finding, repairs in run.offers(kind):
-            answer, repair = _choose(path, finding, repairs, ask=not for_all)
-            for_all = for_all or answer == "a"
-            if answer == "q":
-                return
-            if answer == "s":
-                break
-            if answer == "d":
-                dismiss(run.ws, path, finding, click.prompt("Why"))
-                run.audit_again(path)
-            elif answer != "n":
-                _apply(run, path, repair, [finding.code])
-    if repair_of_schema := schema_repair(run.ws):
-        say(
-            f"\n{repair_of_schema.page.path} has no Citations section to tell an assistant how to cite.",
-            bold=True,
-        )
-        print_diff(repair_of_schema.page, repair_of_schema.edits)
-        if _ask("ynq") == "y":
-            _apply(run, repair_of_schema.page.path, repair_of_schema, ["citations-section"])
-
-
-def _choose(path: str, finding: "Finding", repairs: "list[Repair]", *, ask: bool) -> "tuple[str, Repair]":
-    say()
-    print_findings(path, [finding])
-    number = 0
-    while True:
-        repair = repairs[number % len(repairs)]
-        which = f" ({number % len(repairs) + 1} of {len(repairs)})" if len(repairs) > 1 else ""
-        say(f"{one_line(repair.title)}{which}:", bold=True)
-        print_diff(repair.page, repair.edits)
-        answer = _ask("ynoasdq" if len(repairs) > 1 else "ynasdq") if ask else "y"
-        if answer != "o":
-            return answer, repair
-        number += 1
-
-
-def _ask(keys: str) -> str:
-    choices = ", ".join(f"[{key}]{_ANSWERS[key][1:]}" for key in keys)
-    while True:
-        typed = str(click.prompt(f"Apply? {choices}", default="n", show_default=False)).strip().lower()
-        if typed and typed[0] in keys and _ANSWERS[typed[0]].startswith(typed):
-            return typed[0]
-
-
-def _apply(run: "FixRun", path: str, repair: "Repair", codes: list[str]) -> bool:
-    try:
-        run.apply(path, repair, codes)
-    except CitewatchError as error:
-        say(str(error), err=True, colour="yellow")
-        return False
-    return True
+    queue = ReviewQueue(run)
+    # Many citations may lack one source, and its repair is shown once.
+    shown: set[object] = set()
+    for item in open_items(run.results.values()):
+        finding = item.finding
+        page = run.current_page(item.path) if item.path in run.results else None
+        if page is None or finding not in run.results[item.path].findings:
+            continue
+        if finding.fixes and (item.path, finding.fixes[0].edits) in shown:
+            continue
+        for repair in queue.repairs(item, page)[:1]:
+            keys = {part.url or (part.page.path, part.edits) for part in (repair, *repair.others)}
+            if not keys <= shown:
+                say(f"# {one_line(f'{item.path}:{finding.line} {finding.code}: {repair.title}')}", bold=True)
+                for part in (repair, *repair.others):
+                    print_diff(part.page, part.edits)
+            shown |= keys
+    if whole and (schema := schema_repair(run.ws)):
+        say(f"# {schema.title}", bold=True)
+        print_diff(schema.page, schema.edits)

@@ -16,6 +16,7 @@ from vault_audit.citations.audit import audit_citations
 from vault_audit.citations.cited import real_citations
 from vault_audit.citations.claims.assistant import AssistantVerdicts
 from vault_audit.citations.identity import identified
+from vault_audit.citations.nearest_source import with_nearest_sources
 from vault_audit.core.codes import AUDIT_FAILED, PAGE_UNREADABLE
 from vault_audit.core.finding import Finding
 from vault_audit.judges.protocols import CitationJudge
@@ -100,6 +101,7 @@ def audit_snapshot(
         page, citations, view, literal=literal, judge=judge, uncited=wants_citations, assistant=assistant
     )
     findings = [*audit.findings, *(finding for check in PAGE_CHECKS for finding in check(page, view))]
+    findings = with_nearest_sources(findings, page, view)
     findings = identified([finding.on(page) for finding in findings], page, citations, audit.claims, view)
     for_a_judge = wants_citations or citations or any(claim.status != "uncited" for claim in audit.claims)
     judge_id = (ws.judge_id if judged else "none") if for_a_judge else ""

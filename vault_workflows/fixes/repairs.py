@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import PurePosixPath
+from dataclasses import dataclass, replace
 
-from vault_adapter.citations.target import Target
 from vault_adapter.errors import UnreadableError
 from vault_adapter.markdown.edits import Edit, apply_edits
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.parse import parse_page
-from vault_adapter.sources.source_page import named_sources
+from vault_adapter.sources.source_page import declared_sources, named_sources
 from vault_audit.citations.cited import real_citations
 from vault_audit.citations.new_footnote import footnotes_for
 from vault_audit.core.finding import Finding, Fix
@@ -20,7 +18,6 @@ from vault_workflows.fixes.init import citations_section
 from vault_workflows.workspace.recorded_edits import apply_changes
 from vault_workflows.workspace.workspace import Workspace
 
-_MOST_CANDIDATES = 5
 _ASKS_FOR_DATE = re.compile(
     r"`updated:?`.{0,40}\b(?:bump|(?:every|each) (?:edit|change))|\bbump.{0,20}`updated", re.I
 )
@@ -36,6 +33,8 @@ class Repair:
     edits: tuple[Edit, ...] = ()
     safe: bool = False
     url: str = ""
+    others: "tuple[Repair, ...]" = ()
+    """The same repair on further pages, which is made with it."""
 
 
 def repairs_for(ws: Workspace, page: Page, finding: Finding, *, judged: bool) -> list[Repair]:
@@ -50,6 +49,8 @@ def repairs_for(ws: Workspace, page: Page, finding: Finding, *, judged: bool) ->
     dated = _new_date(ws, page)
     repairs = [Repair(fix.title, page, (*fix.edits, *_unless_safe(dated, fix)), fix.safe) for fix in fixes]
     if finding.code == "source-missing":
+        everywhere = [_on_every_page(ws, repair, finding) for repair in repairs]
+        repairs = [*(one for one in everywhere if one.others), *repairs]
         repairs += _for_missing_source(ws, page, finding)
     return repairs
 
@@ -95,54 +96,43 @@ def _passes(ws: Workspace, page: Page, fix: Fix, judged: bool) -> bool:
     return len(new) == 1 and new[0].verdict == "supported" and new[0].line not in faults
 
 
-def _for_missing_source(ws: Workspace, page: Page, finding: Finding) -> Iterator[Repair]:
-    view = ws.view()
-    references = (
-        (citation.body_start, reference)
-        for citation in real_citations(page, view)
-        if page.line_of(citation.start) == finding.line
-        for reference in citation.reading.references
-    )
-    for offset, reference in references:
-        target = reference.target
-        if target is None or target.value != finding.source:
+def _on_every_page(ws: Workspace, repair: Repair, finding: Finding) -> Repair:
+    """Extend a corrected name to the other pages that cite the source by the same wrong one."""
+    others = []
+    for path in ws.vault.pages():
+        if path == repair.page.path or not ws.vault.mentions(path, finding.source):
             continue
-        if via := view.locate(target, page.path).via:
-            yield from _through_source_page(ws, via)
-        elif target.kind == "url":
-            yield _download(page, target.value)
-        else:
-            yield from _moved(ws, page, target, offset + reference.at[0], offset + reference.at[1])
-
-
-def _through_source_page(ws: Workspace, path: str) -> Iterator[Repair]:
-    try:
         page = ws.vault.read_page(path)
+        fixes = [fix for one in _missing_on(ws, page) if one.source == finding.source for fix in one.fixes]
+        others += [Repair(fix.title, page, fix.edits) for fix in fixes if fix.title == repair.title][:1]
+    return replace(repair, title=f"{repair.title}, on all {len(others) + 1} pages", others=tuple(others))
+
+
+def _for_missing_source(ws: Workspace, page: Page, finding: Finding) -> Iterator[Repair]:
+    """Offer to download a URL, or to mend the source page that the citation leads through."""
+    view = ws.view()
+    targets = [one.target for citation in real_citations(page, view) for one in citation.reading.references]
+    targets += [one.target for one in declared_sources(page)]
+    target = next((one for one in targets if one and one.value == finding.source), None)
+    if target is None:
+        return
+    via = view.locate(target, page.path).via
+    if not via:
+        if target.kind == "url":
+            yield _download(page, target.value)
+        return
+    try:
+        source_page = ws.vault.read_page(via)
     except UnreadableError:
         return
-    named = named_sources(page)
-    for readings in named.files:
-        if (start := page.text.find(readings[0])) >= 0:
-            yield from _moved(ws, page, Target("path", readings[0]), start, start + len(readings[0]))
-    yield from (_download(page, url) for url in named.urls[:1])
+    fixes = dict.fromkeys(fix for one in _missing_on(ws, source_page) for fix in one.fixes)
+    yield from (Repair(fix.title, source_page, fix.edits) for fix in fixes)
+    yield from (_download(source_page, url) for url in named_sources(source_page).urls[:1])
 
 
-def _moved(ws: Workspace, page: Page, target: Target, start: int, end: int) -> Iterator[Repair]:
-    """Offer files of the same name elsewhere in the vault, or else sources of the same stem."""
-    vault, wanted = ws.vault, PurePosixPath(target.value)
-    stem = wanted.stem.casefold()
-    found = vault.files.named(wanted.name) or [
-        path for path in vault.source_paths() if PurePosixPath(path).stem.casefold() == stem
-    ]
-    at = page.text.find(target.value, start, end)
-    for path in found[:_MOST_CANDIDATES]:
-        if path == target.value or not ws.sources.locate(Target("path", path), page.path).paths:
-            continue
-        if target.kind == "path" and at >= 0 and (page.text[at - 1] == "`" or not re.search(r"[\s()]", path)):
-            edit = Edit(at, at + len(target.value), path)
-        else:
-            edit = Edit(start, end, f"`{path}`")
-        yield Repair(f"Cite {path}", page, (edit,))
+def _missing_on(ws: Workspace, page: Page) -> list[Finding]:
+    result = audit_snapshot(ws, page, judged=False, recorded=False)
+    return [one for one in (*result.findings, *result.accepted) if one.code == "source-missing"]
 
 
 def _download(page: Page, url: str) -> Repair:

@@ -1,14 +1,17 @@
 """Apply a run of fixes, and audit each page again after it changes."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
-from vault_audit.core.finding import SEVERITIES, Finding
+from vault_adapter.errors import CitewatchError, UnreadableError
+from vault_adapter.markdown.page import Page
+from vault_audit.core.finding import SEVERITIES
 from vault_workflows.audit import pipeline
 from vault_workflows.audit.parallel import bring_up_to_date
 from vault_workflows.audit.safe_fixes import safe_edits
 from vault_workflows.audit.staleness import out_of_date
-from vault_workflows.fixes.repairs import Repair, carry_out, repairs_for
+from vault_workflows.fixes.repairs import Repair, carry_out
+from vault_workflows.fixes.undo import last_change, undo_since
 from vault_workflows.reports import wiki_log
 from vault_workflows.reports.files import current_report
 from vault_workflows.reports.summary import write_summary
@@ -16,7 +19,6 @@ from vault_workflows.state.results import PageResult
 from vault_workflows.workspace.recorded_edits import new_run
 from vault_workflows.workspace.workspace import Workspace
 
-_REPAIRED_FROM_OUTSIDE = ("uncited-claim", "source-missing", "broken-link")
 _LOGGED_SINGLY = 10
 
 
@@ -27,6 +29,7 @@ class FixRun:
         self.fixed: dict[str, Counter[str]] = {}
         """By page, the codes of what was mended."""
         self._run = new_run()
+        self._doubted: set[str] = set()
 
     def read(self, paths: Sequence[str], *, judged: bool, advance: Callable[[int], object]) -> None:
         """Collect the pages' results. Without `judged`, no page goes to the judge for the first time."""
@@ -41,37 +44,16 @@ class FixRun:
             if any(entry.tally[severity] for severity in SEVERITIES):
                 self.results[entry.path] = entry.unpack()
 
-    def kinds(self) -> list[str]:
-        """Return the codes that may have repairs, the gravest first."""
-        findings = (finding for result in self.results.values() for finding in result.findings)
-        ranked = {
-            (SEVERITIES.index(f.severity), f.code)
-            for f in findings
-            if f.fixes or f.code in _REPAIRED_FROM_OUTSIDE
-        }
-        return list(dict.fromkeys(code for _, code in sorted(ranked)))
-
-    def offers(self, kind: str) -> Iterator[tuple[str, Finding, list[Repair]]]:
-        """Yield each finding of a kind once, as its page stands when its turn comes."""
-        offered: set[object] = set()
-        for path in self.results:
-            seen: set[tuple[str, int]] = set()
-            while finding := self._next(path, kind, seen):
-                page = self.ws.vault.read_page(path)
-                if page.sha != self.results[path].basis.sha or (self.fixed and kind == "source-missing"):
-                    # An earlier repair may have brought this page's source too.
-                    self.audit_again(path)
-                    if finding not in self.results[path].findings:
-                        continue
-                seen.add((finding.id, finding.line))
-                repairs = repairs_for(self.ws, page, finding, judged=self.results[path].was_judged)
-                # Many citations may lack one source, and its repair is offered once.
-                key = tuple(
-                    repair.url or (repair.page.path, repair.page.sha, repair.edits) for repair in repairs
-                )
-                if repairs and key not in offered:
-                    offered.add(key)
-                    yield path, finding, repairs
+    def current_page(self, path: str) -> Page | None:
+        """Read a page, and see that its result is of that text. One that cannot be read leaves the run."""
+        try:
+            page = self.ws.vault.read_page(path)
+        except UnreadableError:
+            del self.results[path]
+            return None
+        if page.sha != self.results[path].basis.sha or path in self._doubted:
+            self.audit_again(path)
+        return page
 
     def safe_repair(self, path: str) -> tuple[Repair, list[str]] | None:
         """Combine a page's safe fixes into one repair, and return it with their findings' codes."""
@@ -88,15 +70,44 @@ class FixRun:
             else None
         )
 
-    def apply(self, path: str, repair: Repair, codes: Sequence[str]) -> None:
-        """Apply a repair. If the page has changed or cannot be written, raise CitewatchError."""
-        carry_out(self.ws, repair, self._run)
-        self.fixed.setdefault(path, Counter()).update(codes)
-        if path in self.results:
-            self.audit_again(path)
+    def apply(self, path: str, repair: Repair, codes: Sequence[str]) -> Callable[[], None]:
+        """Apply a repair, and return what takes it back.
+
+        If one of its pages has changed or cannot be written, none is changed, and CitewatchError is raised.
+        """
+        mark = last_change(self.ws)
+        paths = [path, *(other.page.path for other in repair.others)]
+        try:
+            for part in (repair, *repair.others):
+                carry_out(self.ws, part, self._run)
+        except CitewatchError:
+            undo_since(self.ws, self._run, mark)
+            raise
+        for one in paths:
+            self.fixed.setdefault(one, Counter()).update(codes)
+        self._after_a_change([*paths, repair.page.path], codes)
+
+        def take_back() -> None:
+            undo_since(self.ws, self._run, mark)
+            for one in paths:
+                self.fixed[one] -= Counter(codes)
+                if not self.fixed[one]:
+                    del self.fixed[one]
+            self._after_a_change([*paths, repair.page.path], codes)
+
+        return take_back
 
     def audit_again(self, path: str) -> None:
         self.results[path] = pipeline.refresh(self.ws, path, judged=self.results[path].was_judged)
+        self._doubted.discard(path)
+
+    def _after_a_change(self, paths: Sequence[str], codes: Sequence[str]) -> None:
+        if "source-missing" in codes:
+            # A download, or a corrected source page, may bring other pages their source too.
+            self._doubted.update(self.results)
+        for path in dict.fromkeys(paths):
+            if path in self.results:
+                self.audit_again(path)
 
     def finish(self) -> None:
         """Bring the summary up to date, and put what was fixed in the log."""
@@ -118,14 +129,6 @@ class FixRun:
                 wiki_log.log_page(
                     ws, self.results[path], ws.store.report_of("citations", path), fixed=_listed(codes)
                 )
-
-    def _next(self, path: str, kind: str, seen: set[tuple[str, int]]) -> Finding | None:
-        findings = self.results[path].findings
-        # A repair may move the lines below it, so a finding that is alone of its id is known by that.
-        twins = Counter(finding.id for finding in findings)
-        ids = {id_ for id_, _ in seen}
-        left = (f for f in findings if f.code == kind and (f.id, f.line) not in seen)
-        return next((f for f in left if f.id not in ids or twins[f.id] > 1), None)
 
 
 def _listed(codes: Counter[str]) -> list[str]:

@@ -44,6 +44,19 @@ def undo_last_run(ws: Workspace) -> Undone:
     return undone
 
 
+def last_change(ws: Workspace) -> int:
+    with contextlib.closing(ChangeLog(ws.vault.root)) as log:
+        return log.last_number()
+
+
+def undo_since(ws: Workspace, run: str, number: int) -> None:
+    """Undo the changes that a run made after the one of this number."""
+    with contextlib.closing(ChangeLog(ws.vault.root)) as log:
+        for change in reversed(log.of_run(run, after=number)):
+            _take_back(ws, change)
+            log.forget([change.number])
+
+
 def _undo_run(ws: Workspace, log: ChangeLog, run: list[Undoable]) -> Undone:
     undone = Undone([], [])
     by_path: dict[str, list[Undoable]] = {}

@@ -93,15 +93,23 @@ class ChangeLog:
     def runs(self) -> Iterator[list[Undoable]]:
         """Yield each run of fixes that has not been undone, the newest first, with its changes in order."""
         for (run,) in self._database.rows("SELECT run FROM texts GROUP BY run ORDER BY max(number) DESC"):
-            rows = self._database.rows(
-                "SELECT number, path, old, new FROM texts JOIN changes USING (number) "
-                "WHERE texts.run = ? ORDER BY number",
-                run,
-            )
-            yield [
-                Undoable(number, path, None if old is None else zlib.decompress(old), zlib.decompress(new))
-                for number, path, old, new in rows
-            ]
+            yield self.of_run(run)
+
+    def of_run(self, run: str, after: int = 0) -> list[Undoable]:
+        rows = self._database.rows(
+            "SELECT number, path, old, new FROM texts JOIN changes USING (number) "
+            "WHERE texts.run = ? AND number > ? ORDER BY number",
+            run,
+            after,
+        )
+        return [
+            Undoable(number, path, None if old is None else zlib.decompress(old), zlib.decompress(new))
+            for number, path, old, new in rows
+        ]
+
+    def last_number(self) -> int:
+        [(number,)] = self._database.rows("SELECT coalesce(max(number), 0) FROM changes")
+        return int(number)
 
     def forget(self, numbers: Iterable[int]) -> None:
         """Drop changes that no longer stand."""

@@ -4,14 +4,19 @@ from tests.conftest import PUMP, citing, codes, verdicts
 from tests.terminal import converse
 from tests.vault_audit.judges.claude.test_judge import judging, synthesis
 from vault_adapter.writing.safe_write import PageChangedError
+from vault_workflows.fixes.queue import ReviewQueue
 from vault_workflows.fixes.session import FixRun
 
 APPLY = r"Apply\? .*\[q\]uit: "
+NO_REPAIR = r"No repair\. .*\[q\]uit: "
 PAGE = "wiki/pages/p.md"
 
 
 def fix(vault, answers, *words, judge="none"):
-    return converse(["fix", *(words or ["--all"]), "--vault", vault.root, "--judge", judge], answers)
+    return converse(
+        ["fix", *(words or ["--all"]), "--vault", vault.root, "--judge", judge],
+        {NO_REPAIR: "n", "was the last.*: ": "q"} | answers,
+    )
 
 
 def pages_of(vault):
@@ -46,7 +51,9 @@ def test_fix_clears_the_example_vaults_mechanical_faults_and_undo_restores_every
         (["n", "a"], "bc"),
         (["y", "q"], "a"),
         (["s"], ""),
-        (["?", "", "yes", "no"], "b"),
+        (["?", "", "no", "yes", "no"], "b"),
+        (["y", "y", "u", "n", "y"], "ac"),
+        (["n", "u", "u", "y", "s", "u", "q"], "a"),
     ],
 )
 def test_the_prompts(answers, mended, pump):
@@ -99,10 +106,12 @@ def test_a_page_that_changed_since_the_diff_is_not_written(pump):
     pump.page("p", citing(41))
     run = FixRun(pump.workspace())
     run.read([PAGE], judged=False, advance=print)
-    path, _, repairs = next(run.offers("quote-altered"))
+    queue = ReviewQueue(run)
+    item, page = queue.next()
+    repairs = queue.repairs(item, page)
     pump.page("p", "Typed. " + citing(41))
     with pytest.raises(PageChangedError):
-        run.apply(path, repairs[0], [])
+        queue.apply(item, repairs[0])
     assert pump.read(PAGE) == "Typed. " + citing(41)
 
 
@@ -178,10 +187,56 @@ def test_a_dismissal_survives_a_rebuilt_store_and_lapses_with_its_claim_or_sourc
 
 def test_a_dismissal_by_code_or_at_the_prompt_can_be_taken_back(pump, cli, audit):
     pump.page("p", citing(41))
-    fix(pump, {APPLY: "d", "Why: ": "Known."})
+    fix(pump, {APPLY: "d", "Why.*: ": "Known."})
     assert codes(audit(pump, "p")) == []
     cli("dismiss", "p", "quote-altered", "--undo", "--vault", pump.root)
     assert codes(audit(pump, "p")) == ["quote-altered"]
+
+
+def test_the_queue_begins_with_what_is_false_and_a_dismissal_is_taken_back_in_it(pump, audit):
+    pump.page("a", "[[absent]]\n")
+    pump.page("p", citing(41))
+    shown = fix(pump, {APPLY: ["d", "q"], "Why.*: ": "Known.", NO_REPAIR: "u"})
+    assert shown.index("quote-altered") < shown.index("broken-link") < shown.rindex("quote-altered")
+    assert codes(audit(pump, "p")) == ["quote-altered"]
+
+
+@pytest.fixture
+def misspelt(pump):
+    pump.put("raw/Pump makers' handbook 2.md", PUMP)
+    pump.page("a", '---\nsources: ["Pump maker\'s handbok 2.md"]\n---\n')
+    pump.page("b", "It is strong.^[Pump maker's handbok 2.md] It is red.^[Pump maker's handbok 2.md]\n")
+    pump.page("c", "It is strong.^[Pump makers' handbook 3.md]\n")
+    return pump
+
+
+def test_a_misspelt_source_is_mended_on_all_pages_in_one_step(misspelt, audit):
+    before = pages_of(misspelt)
+    assert "on all 2 pages" in fix(misspelt, {APPLY: ["y", "q"], NO_REPAIR: "u"})
+    assert pages_of(misspelt) == before
+    fix(misspelt, {APPLY: ["y"]})
+    assert ["source-missing" in codes(audit(misspelt, slug)) for slug in "abc"] == [False, False, True]
+
+
+def test_no_page_is_mended_if_one_of_them_has_changed(misspelt):
+    run = FixRun(misspelt.workspace())
+    run.read(["wiki/pages/a.md"], judged=False, advance=print)
+    queue = ReviewQueue(run)
+    item, page = queue.next()
+    repair = queue.repairs(item, page)[0]
+    misspelt.page("b", "Typed.")
+    before = pages_of(misspelt)
+    with pytest.raises(PageChangedError):
+        queue.apply(item, repair)
+    assert pages_of(misspelt) == before
+
+
+def test_a_misspelt_file_is_mended_in_the_source_page_that_names_it(pump, audit):
+    pump.page("pump-manual", "**Source:** raw/manuals/pump.txt\n")
+    pump.page("p", citing().replace("raw/pump.md", "[[pump-manual]]"))
+    (pump.root / "raw/pump.md").rename(pump.root / "raw/pumps.txt")
+    fix(pump, {APPLY: ["y"]}, "p")
+    assert verdicts(audit(pump, "p")) == ["supported"]
 
 
 def test_codes_and_folders_can_be_turned_off(pump, cli):

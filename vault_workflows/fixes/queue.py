@@ -1,0 +1,134 @@
+"""Walk a vault's findings, the worst first, and let each step be taken back."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from vault_adapter.markdown.page import Page
+from vault_audit.core.finding import SEVERITIES, Finding
+from vault_workflows.fixes.dismiss import dismiss, withdraw
+from vault_workflows.fixes.mine import mark_repairs
+from vault_workflows.fixes.repairs import Repair, repairs_for
+from vault_workflows.fixes.session import FixRun
+from vault_workflows.reports.priorities import concern_of
+from vault_workflows.state.results import PageResult
+
+
+class Item(NamedTuple):
+    path: str
+    finding: Finding
+
+    @property
+    def rank(self) -> tuple[int, int, str, int]:
+        """Truth before form, then the gravest, then page by page."""
+        finding = self.finding
+        return concern_of(finding), SEVERITIES.index(finding.severity), self.path, finding.line
+
+    @property
+    def name(self) -> tuple[str, str]:
+        """What stays the same when the lines above it change."""
+        return self.path, self.finding.id
+
+
+def open_items(results: Iterable[PageResult]) -> list[Item]:
+    """List the errors and warnings, and the lesser findings that have a fix, the worst first."""
+    items = [
+        Item(result.path, finding)
+        for result in results
+        for finding in result.findings
+        if finding.severity != "info" or finding.fixes
+    ]
+    return sorted(items, key=lambda item: item.rank)
+
+
+class _Step(NamedTuple):
+    item: Item
+    take_back: Callable[[], object]
+
+
+class ReviewQueue:
+    """The open findings of a run's pages. A step that cannot be taken raises CitewatchError."""
+
+    def __init__(self, run: FixRun) -> None:
+        self.run = run
+        self.left = 0
+        """How many findings are in the queue, the present one included."""
+        self._steps: list[_Step] = []
+        self._passed: set[tuple[str, str]] = set()
+        self._passed_kinds: set[str] = set()
+        self._again: Item | None = None
+
+    @property
+    def has_steps(self) -> bool:
+        return bool(self._steps)
+
+    def next(self) -> tuple[Item, Page] | None:
+        """Return the worst finding that is left, with its page as that now stands."""
+        while True:
+            items = open_items(self.run.results.values())
+            items = [item for item in items if item.finding.code not in self._passed_kinds]
+            items = [item for item in items if not self._passed or item.name not in self._passed]
+            self.left = len(items)
+            if not items:
+                return None
+            again = self._again
+            item = next((one for one in items if again and one.name == again.name), items[0])
+            page = self.run.current_page(item.path)
+            if page and item.finding in self.run.results[item.path].findings:
+                return item, page
+
+    def resting_on(self, item: Item, page: Page) -> list[str]:
+        """Return the sentences that cite the footnote in which a finding is, other than its own claim."""
+        if not any(note.label and page.line_of(note.start) == item.finding.line for note in page.footnotes):
+            return []
+        citations = self.run.results[item.path].citations
+        citing = [one.claim for one in citations if one.line == item.finding.line]
+        return [claim for claim in citing if claim and claim != item.finding.claim]
+
+    def repairs(self, item: Item, page: Page) -> list[Repair]:
+        return repairs_for(self.run.ws, page, item.finding, judged=self.run.results[item.path].was_judged)
+
+    def marks(self, item: Item, page: Page) -> list[Repair]:
+        return mark_repairs(page, item.finding, self.run.results[item.path].claims)
+
+    def apply(self, item: Item, repair: Repair) -> None:
+        """Make a repair or a mark. A finding that outlasts it is not shown again."""
+        before = self._copies(item)
+        take_back = self.run.apply(item.path, repair, [item.finding.code])
+        if self._copies(item) >= before:
+            self._passed.add(item.name)
+        self._done(item, take_back)
+
+    def dismiss(self, item: Item, reason: str) -> None:
+        dismissal = dismiss(self.run.ws, item.path, item.finding, reason)
+        self.run.audit_again(item.path)
+
+        def take_back() -> None:
+            withdraw(self.run.ws, [dismissal])
+            self.run.audit_again(item.path)
+
+        self._done(item, take_back)
+
+    def skip(self, item: Item) -> None:
+        self._passed.add(item.name)
+        self._done(item, lambda: None)
+
+    def skip_kind(self, item: Item) -> None:
+        self._passed_kinds.add(item.finding.code)
+        self._done(item, lambda: self._passed_kinds.discard(item.finding.code))
+
+    def take_back(self) -> Item | None:
+        """Undo the last step, and make its finding the next. Return None if no step is left."""
+        if not self._steps:
+            return None
+        step = self._steps.pop()
+        step.take_back()
+        self._passed.discard(step.item.name)
+        self._again = step.item
+        return step.item
+
+    def _done(self, item: Item, take_back: Callable[[], object]) -> None:
+        self._steps.append(_Step(item, take_back))
+        self._again = None
+
+    def _copies(self, item: Item) -> int:
+        return sum(one.id == item.finding.id for one in self.run.results[item.path].findings)
