@@ -21,6 +21,8 @@ from vault_audit.core.finding import Finding, Fix
 
 _ALIKE = 88
 """The likeness of two names, in percent, from which one may be a misspelling of the other."""
+_ALIKE_WORDS = 65
+_NUMBERING = lazy(r"\d+|\b(?:[ivx]+|[a-z])$")
 _OFFERED = 3
 _SUFFIXES = lazy(r"(?:\.[a-z][a-z\d]{0,4})+$")
 _HASH = lazy(r"[-_.](?=[a-f]*\d)[0-9a-f]{8,64}$")
@@ -71,15 +73,29 @@ def _fixes(page: Page, view: TrackedVault, target: Target, spans: list[Span]) ->
 
 
 def _nearest(written: str, paths: Sequence[str]) -> list[str]:
-    """Return the paths whose names are most like the one written. Another number means another work."""
+    """Return the paths whose names are most like the one written."""
     from rapidfuzz import fuzz, process
 
     wanted = _words_of(written)
-    numbers = re.findall(r"\d+", wanted)
+    if not wanted:
+        return []
     names = {path: _words_of(path) for path in paths}
     found = process.extract(wanted, names, scorer=fuzz.ratio, score_cutoff=_ALIKE, limit=20)
-    alike = [(score, path) for name, score, path in found if re.findall(r"\d+", name) == numbers]
-    return [path for score, path in alike if wanted and score == alike[0][0]][:_OFFERED]
+    alike = [(score, path) for name, score, path in found if not _is_another_work(wanted, name)]
+    return [path for score, path in alike if score == alike[0][0]][:_OFFERED]
+
+
+def _is_another_work(wanted: str, name: str) -> bool:
+    """Two works of one series differ by a number, a letter or a whole word, and not by a misspelling."""
+    from rapidfuzz import fuzz
+
+    if _NUMBERING.findall(wanted) != _NUMBERING.findall(name):
+        return True
+    only_wanted = "".join(word for word in wanted.split() if word not in name.split())
+    only_found = "".join(word for word in name.split() if word not in wanted.split())
+    if only_wanted.startswith(only_found) or only_found.startswith(only_wanted):
+        return False
+    return fuzz.ratio(only_wanted, only_found) < _ALIKE_WORDS
 
 
 @lru_cache(maxsize=20_000)

@@ -204,7 +204,7 @@ def test_the_queue_begins_with_what_is_false_and_a_dismissal_is_taken_back_in_it
 @pytest.fixture
 def misspelt(pump):
     pump.put("raw/Pump makers' handbook 2.md", PUMP)
-    pump.page("a", '---\nsources: ["Pump maker\'s handbok 2.md"]\n---\n')
+    pump.page("a", '---\nsources: ["Pump maker\'s handbok 2.md"]\n---\nThe pump is strong.\n')
     pump.page("b", "It is strong.^[Pump maker's handbok 2.md] It is red.^[Pump maker's handbok 2.md]\n")
     pump.page("c", "It is strong.^[Pump makers' handbook 3.md]\n")
     return pump
@@ -216,6 +216,22 @@ def test_a_misspelt_source_is_mended_on_all_pages_in_one_step(misspelt, audit):
     assert pages_of(misspelt) == before
     fix(misspelt, {APPLY: ["y"]})
     assert ["source-missing" in codes(audit(misspelt, slug)) for slug in "abc"] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("written", "file", "is_offered"),
+    [
+        ("the-studio-pump-hand-book.md", "the-studio-pump-handbook.txt", True),
+        ("the-studio-pump-handbook.md.md", "the-studio-pump-handbook-0b666631.md", True),
+        ("the-studio-pump-handbook-part-a.md", "the-studio-pump-handbook-part-b.md", False),
+        ("how-to-open-the-studio-pump-in-winter.md", "how-to-seal-the-studio-pump-in-winter.md", False),
+    ],
+)
+def test_a_near_name_is_offered_unless_it_is_another_work(written, file, is_offered, pump, audit):
+    pump.put(f"raw/{file}", PUMP)
+    pump.page("p", f"It is strong.^[raw/{written}]\n")
+    (finding,) = audit(pump, "p")["findings"]
+    assert [fix["title"] for fix in finding["fixes"]] == [f"Cite raw/{file}"] * is_offered
 
 
 def test_no_page_is_mended_if_one_of_them_has_changed(misspelt):
