@@ -1,20 +1,16 @@
 """Read a file safely, whether it is huge, binary, a pipe, or in an old encoding."""
 
 import errno
+import logging
 import os
 import stat
 import sys
-import threading
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from vault_adapter.errors import UnreadableError
 from vault_adapter.platform import open_to_read
-
-if TYPE_CHECKING:
-    from bs4.dammit import UnicodeDammit
 
 MB = 1024 * 1024
 PAGE_LIMIT = 5 * MB
@@ -22,7 +18,8 @@ SOURCE_LIMIT = 200 * MB
 
 # iCloud answers EDEADLK for a file that it has offloaded.
 _PASSING = {errno.EDEADLK, errno.EAGAIN, errno.EINTR, errno.ETIMEDOUT, errno.EBUSY, errno.EIO}
-_IMPORTING = threading.Lock()
+
+logging.getLogger("bs4.dammit").disabled = True  # It warns about every empty file.
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,9 +91,11 @@ def decode(data: bytes, name: str, stray_zeros: bool = False, html: bool = False
 
     Zero bytes mark a binary file. With `stray_zeros` a few are allowed, as text taken out of a PDF has.
     """
+    from bs4.dammit import UnicodeDammit
+
     # Western text is often taken for one of these two. A web page may declare either.
     unlikely = [] if html else ["windows-1250", "cp1257"]
-    read = _decoder()(data, user_encodings=["utf-8"], exclude_encodings=unlikely, is_html=html)
+    read = UnicodeDammit(data, user_encodings=["utf-8"], exclude_encodings=unlikely, is_html=html)
     text, codec = read.unicode_markup or "", read.original_encoding or "utf-8"
     if (text and read.contains_replacement_characters) or text.count("\0") > stray_zeros * len(text) / 50:
         raise UnreadableError(f"{name} is not text.", "Save it as UTF-8 text, or move it away.")
@@ -107,22 +106,3 @@ def decode(data: bytes, name: str, stray_zeros: bool = False, html: bool = False
 def read_text(file: Path, limit: int = PAGE_LIMIT, name: str | None = None) -> str:
     """Return the text of a file that is only read, never written back."""
     return decode(read_bytes(file, limit, name), name or str(file))[0]
-
-
-@cache
-def _decoder() -> "type[UnicodeDammit]":
-    """Import Beautiful Soup's decoder without its parsers, which would take three times as long again."""
-    import importlib.util
-    import logging
-
-    logging.getLogger("bs4.dammit").disabled = True  # It warns about every empty file.
-    with _IMPORTING:
-        package = None if "bs4" in sys.modules else importlib.util.find_spec("bs4")
-        if package:
-            sys.modules["bs4"] = importlib.util.module_from_spec(package)
-        try:
-            from bs4.dammit import UnicodeDammit
-        finally:
-            if package:
-                del sys.modules["bs4"]
-    return UnicodeDammit

@@ -1,13 +1,10 @@
 """Each format, read as its reader sees it, and refused clearly where it cannot be."""
 
 import io
-import subprocess
-import sys
 import zipfile
 
 import pytest
 
-from tests.conftest import PROJECT
 from tests.documents import docx, epub, pdf, zipped
 from vault_adapter.formats.registry import read_source
 from vault_adapter.sources import cache
@@ -238,12 +235,3 @@ def test_a_book_is_extracted_once_until_it_changes_or_the_cache_is_damaged(wiki,
     assert wiki.workspace().sources.read("raw/a.pdf").text == first.text
     wiki.put("raw/a.pdf", pdf("Other words."))
     assert wiki.workspace().sources.read("raw/a.pdf").text == "Other words.\n"
-
-
-def test_decoding_loads_no_html_parser_and_leaves_the_library_usable():
-    script = (
-        "import sys; from vault_adapter.files.read import decode; decode(b'a', 'a');"
-        "assert 'bs4.element' not in sys.modules;"
-        "import bs4; assert bs4.BeautifulSoup(b'<p>a', 'html.parser').text == 'a'"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True, cwd=PROJECT)
