@@ -21,3 +21,8 @@ class _Lazy:
 def lazy(pattern: str, flags: int = 0) -> re.Pattern[str]:
     """Stand in for `re.compile`. Call the result's methods, since `re`'s functions do not accept it."""
     return cast(re.Pattern[str], _Lazy(pattern, flags))
+
+
+def word_set(words: str) -> frozenset[str]:
+    """Make a set of names that are written with spaces between them."""
+    return frozenset(words.split())

@@ -5,7 +5,7 @@ from dataclasses import replace
 from html import unescape
 from itertools import pairwise
 
-from vault_adapter.formats.source import Cue, Format, Source
+from vault_adapter.formats.source import Cue, File, Format, Source
 from vault_adapter.patterns import lazy
 
 _TIME = r"(?:\d{1,3}:)?\d{1,3}:\d\d(?:[.,]\d{1,3})?"
@@ -28,10 +28,10 @@ _ROLLING_GAP = 0.1
 """Rolling captions repeat a line in a cue that starts as the last one ends."""
 
 
-def read_captions(source: Source, data: bytes) -> Source:
+def read_captions(source: Source, file: File) -> Source:
     """Keep the spoken words, once each and on their own lines, and leave every other line empty."""
     if "-->" not in source.text:
-        return read_transcript(source, data)
+        return read_transcript(source, file)
     lines = source.text.split("\n")
     spoken: list[str] = []
     cues: list[Cue] = []
@@ -68,7 +68,7 @@ def read_captions(source: Source, data: bytes) -> Source:
     return replace(source, text="\n".join(spoken), cues=tuple(cues), automatic=automatic)
 
 
-def read_transcript(source: Source, data: bytes) -> Source:
+def read_transcript(source: Source, file: File) -> Source:
     """Turn the times that open the lines to spaces, if the text is a transcript.
 
     A timetable or a log opens its lines with times too, and there they are content. A transcript's

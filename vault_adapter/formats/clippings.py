@@ -25,6 +25,17 @@ _HIGHLIGHTS_TOOL = lazy(
     r"^#{1,3} metadata\b|readwise\.io|hyp\.is/|omnivore\.app|raindrop|kindle://|glasp\.co|instapaper",
     re.I | re.M,
 )
+_KINDLE_ENTRY = lazy(r"\A[^\n]+\n- [^\n]*\|[^\n]*\n\n[^\n]*\n={10}$", re.M)
+_NOT_THE_AUTHORS = lazy(
+    r"""(?mx)
+      ^[ \t>*+-]*+(?:\[!note\][^\n]*+(?:\n[ \t]*>[^\n]*+)*+
+        | [*_]*+(?i:(?:my\ |document\ )?(?:notes?|annotations?|comments?))[*_]*+:[^\n]*+
+          (?:\n[ \t]*+[^\s>*+\#-][^\n]*+)*+)
+    | ^-\ (?i:your\ note|ihre\ notiz|votre\ note|tu\ nota|la\ tua\ nota)\b[^\n]*+\n(?:\n(?!={10}$)[^\n]*+)*+
+    | ^={10}$
+    """
+)
+"""A reader's own note, as Readwise, Hypothesis or a Kindle labels it, and the rule after a Kindle's entry."""
 
 
 def in_clippings_folder(path: str) -> bool:
@@ -54,3 +65,13 @@ def copy_kind(path: str, head: str) -> Copy:
     templated = from_the_web and all(f"\n{key}:" in f"\n{frontmatter}" for key in _TEMPLATE_KEYS)
     marked = from_the_web and (_CLIPPED.search(labels) or _CLIPPER_KEYS.search(frontmatter))
     return "whole" if templated or marked else ""
+
+
+def is_kindle_clippings(head: str) -> bool:
+    return bool(_KINDLE_ENTRY.match(head))
+
+
+def without_readers_notes(highlights: str) -> tuple[str, str]:
+    """Return the author's words, on their own lines, and apart from them what the reader added."""
+    notes = "\n\n".join(_NOT_THE_AUTHORS.findall(highlights))
+    return _NOT_THE_AUTHORS.sub(lambda note: " " + "\n" * note[0].count("\n"), highlights), notes

@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from vault_adapter.formats.source import Format, Source
+from vault_adapter.formats.source import File, Format, Source
 from vault_adapter.patterns import lazy
 
 _ESCAPES = lazy(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
@@ -15,8 +15,8 @@ def unescape(text: str) -> str:
     return _ESCAPES.sub(lambda run: _UNPRINTABLE.sub(" ", json.loads(f'"{run[0]}"')), text)
 
 
-def read_json(source: Source, data: bytes) -> Source:
+def read_json(source: Source, file: File) -> Source:
     return replace(source, text=unescape(source.text))
 
 
-JSON = Format("json", (".json", ".jsonl", ".ndjson", ".ipynb"), read_json, render=unescape)
+JSON = Format("json", (".json", ".jsonl", ".ndjson"), read_json, render=unescape)

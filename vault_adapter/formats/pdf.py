@@ -10,14 +10,16 @@ from typing import Any, NamedTuple
 from vault_adapter.errors import UnreadableError
 from vault_adapter.files.read import SOURCE_LIMIT
 from vault_adapter.formats.pdf_layout import Word, arrange
-from vault_adapter.formats.source import Format, PdfPage, Source
+from vault_adapter.formats.source import HOLE, File, Format, PdfPage, Source
 from vault_adapter.patterns import lazy
 
 # pdfium keeps global state, so even two different documents must not be read at once.
 _PDFIUM = threading.Lock()
 # A figure is taken a digit at a time, since any of them may be raised.
 _WORD = lazy(r"(\s*+)([0-9]|[-+−–,](?=[0-9])|(?:[^\s0-9+−–,\ufffe\x02-]|[-+−–,](?![0-9]))++[\ufffe\x02]?|\S)")
-_CONTROLS = lazy("[\0-\x08\x0e-\x1f\r]")
+_UNNAMED = lazy("[\0-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+"""What stands for a glyph whose font does not say which character it is. It is often a minus or a μ."""
+_BULLET = lazy("(?m)^[\uf0b7\uf0a7\uf0d8\uf076\uf0fc]")
 _LONGEST_STAMP = 400
 _STAMP_WORDS = 50
 """A scan with fewer different words than this has only a library's stamp for text."""
@@ -30,14 +32,14 @@ class _Page(NamedTuple):
     is_scan: bool
 
 
-def read_pdf(source: Source, data: bytes) -> Source:
+def read_pdf(source: Source, file: File) -> Source:
     """Read the text of every page in order. A blank, scanned or damaged page is there, but empty."""
     import pypdfium2
 
     name = source.path
     with _PDFIUM:
         try:
-            document = pypdfium2.PdfDocument(data)
+            document = pypdfium2.PdfDocument(file.data)
         except pypdfium2.PdfiumError as error:
             if "password" in str(error).lower() or "security" in str(error).lower():
                 raise UnreadableError(
@@ -108,8 +110,9 @@ def _words(text_page: Any) -> Iterator[Word]:
 
 def _cleaned(text: str) -> str:
     # pdfium marks a hyphen at a line's end, but cannot know whether it belongs to the word.
-    text = _CONTROLS.sub("", re.sub("[\ufffe\x02]\n?", "-\n", text))
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = re.sub("[\ufffe\x02]\n?", "-\n", text).replace("\r", "")
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return _UNNAMED.sub(HOLE, _BULLET.sub("•", text))
 
 
 def _is_picture(page: Any) -> bool:

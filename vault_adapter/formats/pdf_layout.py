@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from vault_adapter.formats.source import raised
+from vault_adapter.formats.maths import raised
 
 _SMALLER = 0.92
 _WIDE_GAP = 0.9

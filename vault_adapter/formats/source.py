@@ -1,7 +1,7 @@
 """The text of a source, with the lines, pages, times and headings by which it is cited."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +14,11 @@ from vault_adapter.patterns import lazy
 
 T = TypeVar("T")
 
+HOLE = "\ufffc"
+"""What stands in a source's text for anything that the document shows and its reader cannot render."""
+REFERENCE = f"[{HOLE}]"
+"""A mark that refers to another work. What it shows is not known, but a quote may pass over it."""
+
 _HEADING = lazy(
     r"\A---\n(?s:.*?)\n---$|^(?:(?P<fence>```|~~~)|(?P<hashes>#{1,6})[ \t]+(?P<title>.*)"
     r"|(?<![^\n]\n)(?P<above>[^\s>|*+-].*)\n(?P<rule>=+|--+)[ \t]*$)",
@@ -24,16 +29,18 @@ _SPEAKER = lazy(
     r"(?:[*_\]]*(?: *[(\[]\d+:[\d:]+[)\]])?[*_]*(?::[*_]*(?=\s)|：)|[*_]* +[(\[]?\d+:[\d:]+[)\]]? *$)",
     re.MULTILINE,
 )
-_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
-
-
-def raised(figures: str) -> str:
-    """Write figures as superscripts, so that an exponent or a note mark is not joined to its base."""
-    return figures.translate(_RAISED)
 
 
 class NoTextError(UnreadableError):
     """The cited file is there, but its text cannot be had. The citation is then unchecked, and not wrong."""
+
+
+class File(NamedTuple):
+    """What a reader is given."""
+
+    data: bytes
+    read_other: Callable[[str], bytes | None]
+    """It gives the bytes of the file at another path, or None if that is absent or may not be read."""
 
 
 class Format(NamedTuple):
@@ -41,13 +48,13 @@ class Format(NamedTuple):
 
     name: str
     suffixes: tuple[str, ...]
-    read: "Callable[[Source, bytes], Source]"
-    """It completes a `Source`, which has the decoded text unless `binary`. It also gets the bytes."""
+    read: "Callable[[Source, File], Source]"
+    """It completes a `Source`, which has the decoded text unless `binary`."""
     signature: re.Pattern[bytes] | None = None
     """How such a file begins, so that it is recognised under another suffix."""
     binary: bool = False
     lines: bool = True
-    """Its lines are the file's, so that a line range means something."""
+    """A range of the file's lines means something."""
     pages: bool = False
     times: bool = False
     """All of it is timed speech. A text file may turn out to have times too."""
@@ -81,6 +88,13 @@ class Section(NamedTuple):
     level: int
 
 
+class LineMark(NamedTuple):
+    """The text from `start` to the next mark is written on this line of the file."""
+
+    start: int
+    line: int
+
+
 class Place(NamedTuple):
     """Where some words stand in a source."""
 
@@ -104,16 +118,24 @@ class Source:
     sha: str
     """SHA-256 of the file's bytes."""
     text: str
-    """Line n of this is line n of the file, as `sed` counts, and every line ends in a bare line feed.
+    """What the document shows, with a `HOLE` for what cannot be rendered. Lines end in a bare line feed.
 
-    HTML tags, caption headers and the repeats of rolling captions are gone, but their lines stay.
-    Markdown keeps its markup. A PDF's pages follow one another, and its lines mean nothing.
+    Markdown keeps its markup. Other markup is laid out as a paragraph or a table's `| row |` a line, so
+    ask `line_of` and `line_span` for the lines of the file.
     """
+    unseen: str = ""
+    """Text that the file holds and may or may not show. It backs nothing, but excuses what is missed."""
+    guesses: tuple[Span, ...] = ()
+    """Where the text is the reader's best guess, as the number of a section in a part of a paper is."""
+    line_marks: tuple[LineMark, ...] = ()
+    """Empty where the lines of `text` are the file's. The last marks the end of both."""
+    includes: tuple[str, ...] = ()
+    """The paths of the other files that were read for it, or looked for in vain."""
     pages: tuple[PdfPage, ...] = ()
     cues: tuple[Cue, ...] = ()
     """Of captions, and of a text file that is a transcript with times."""
     outline: tuple[Section, ...] = ()
-    """The headings of HTML, which `text` no longer marks. Use `sections`."""
+    """The headings, where `text` does not mark them. Use `sections`."""
     guessed_encoding: str = ""
     """The encoding, if it had to be guessed. A quote that is missed may then be there all the same."""
     partial: bool = False
@@ -123,7 +145,7 @@ class Source:
     unread_pages: tuple[int, ...] = ()
     """The pages of a PDF that are pictures of text, with no text layer."""
     notes: tuple[Span, ...] = ()
-    """Footnotes and margin numbers, which may stand in the middle of a sentence. Use `asides`."""
+    """What may interrupt a sentence: a PDF's footnotes and margin numbers, a list's labels. Use `asides`."""
 
     @property
     def is_markdown(self) -> bool:
@@ -150,10 +172,13 @@ class Source:
 
     @cached_property
     def line_starts(self) -> list[int]:
+        """Where each line of `text` begins."""
         return [0, *(end.end() for end in re.finditer("\n", self.text))]
 
     @cached_property
     def line_count(self) -> int:
+        if self.line_marks:
+            return self.line_marks[-1].line
         return self.text.count("\n") + (bool(self.text) and not self.text.endswith("\n"))
 
     @cached_property
@@ -172,10 +197,12 @@ class Source:
 
     @cached_property
     def asides(self) -> list[Span]:
-        """What a reader passes over: the notes, and a speaker's name where the speaker has not changed."""
+        """What a reader passes over: notes, references, and the name of a speaker who has not changed."""
         spoken = self.format.times or self.format.hash_headings
         names = pairwise(_SPEAKER.finditer(self.text) if spoken else ())
-        return sorted([*self.notes, *(this.span() for last, this in names if last["name"] == this["name"])])
+        repeated = [this.span() for last, this in names if last["name"] == this["name"]]
+        references = [found.span() for found in re.finditer(re.escape(REFERENCE), self.text)]
+        return sorted([*self.notes, *references, *repeated])
 
     @property
     def is_mostly_unread(self) -> bool:
@@ -193,10 +220,16 @@ class Source:
         return {}
 
     def line_of(self, offset: int) -> int:
+        """Return the line of the file, as `sed` counts, on which the text at `offset` is written."""
+        if self.line_marks:
+            index = bisect_right(self.line_marks, offset, key=lambda mark: mark.start) - 1
+            return self.line_marks[max(index, 0)].line
         return bisect_right(self.line_starts, offset)
 
     def line_span(self, first: int, last: int) -> tuple[int, int]:
         """Return the offsets of lines `first` to `last`, both included, cut to the file."""
+        if self.line_marks:
+            return self._marked_span(first, last)
         starts, size = self.line_starts, len(self.text)
         start = starts[max(first, 1) - 1] if first <= len(starts) else size
         return start, max(start, starts[max(last, 0)] if last < len(starts) else size)
@@ -230,3 +263,16 @@ class Source:
     def section_at(self, offset: int) -> Section | None:
         index = bisect_right(self.sections, offset, key=lambda section: section.start) - 1
         return self.sections[index] if index >= 0 else None
+
+    @cached_property
+    def _stretches(self) -> list[tuple[int, int, int]]:
+        """The line, start and end of each marked stretch, by line. A note or a caption is out of order."""
+        return sorted((mark.line, mark.start, after.start) for mark, after in pairwise(self.line_marks))
+
+    def _marked_span(self, first: int, last: int) -> tuple[int, int]:
+        begin, stop = bisect_left(self._stretches, (first,)), bisect_left(self._stretches, (last + 1,))
+        stretches = self._stretches[begin:stop]
+        if stretches:
+            return min(start for _, start, _ in stretches), max(end for _, _, end in stretches)
+        offset = self._stretches[begin - 1][2] if begin else 0
+        return offset, offset

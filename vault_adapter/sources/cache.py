@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -32,7 +32,8 @@ _TARGETS_KEPT = 20_000
 
 
 class _Read(NamedTuple):
-    signature: str
+    signatures: dict[str, str]
+    """Of the file, and of each that it includes."""
     result: Source | UnreadableError
     size: int
 
@@ -45,7 +46,8 @@ class _Extracted(NamedTuple):
     outline: tuple[Section, ...]
     unread_pages: tuple[int, ...]
     notes: tuple[tuple[int, int], ...]
-    guessed_encoding: str
+    guesses: tuple[tuple[int, int], ...]
+    unseen: str
 
 
 class Sources:
@@ -94,13 +96,13 @@ class Sources:
 
     def read(self, path: str) -> Source:
         """Read a source, as the same object while it is unchanged and kept. Raises UnreadableError."""
-        signature = self.vault.files.signature(path)
+        signature = self.vault.files.signature
         with self._lock:
             entry = self._read.get(path)
             if entry:
                 self._read.move_to_end(path)
-        if entry is None or entry.signature != signature:
-            entry = self._load(path, signature)
+        if entry is None or any(signature(one) != known for one, known in entry.signatures.items()):
+            entry = self._load(path)
         if isinstance(entry.result, UnreadableError):
             raise type(entry.result)(entry.result.cause, entry.result.remedy)
         return entry.result
@@ -118,21 +120,34 @@ class Sources:
             self._read.clear()
             self._size = 0
 
-    def _load(self, path: str, signature: str) -> _Read:
+    def _bytes_of(self, path: str) -> bytes:
         file = self.vault.file(path)
         real = file.relative_to(self.vault.root).as_posix() if file.is_relative_to(self.vault.root) else path
         if file.parent != self.vault.fetched_dir and (is_private(path) or is_private(real)):
             raise UnreadableError(f"{path} is a hidden file, which is never read.", "Cite a copy under raw/.")
-        data = read_bytes(file, SOURCE_LIMIT, path)
+        return read_bytes(file, SOURCE_LIMIT, path)
+
+    def _load(self, path: str) -> _Read:
+        signatures = {path: self.vault.files.signature(path)}
+
+        def read_other(other: str) -> bytes | None:
+            signatures[other] = self.vault.files.signature(other)
+            try:
+                return self._bytes_of(other)
+            except UnreadableError:
+                return None
+
+        data = self._bytes_of(path)
         try:
-            source = self._extract(path, data)
+            source = self._extract(path, data, read_other)
             record = self.fetched.of_copy(path, source.sha)
             if path.endswith(ABSTRACT_SUFFIX) or (record and record.partial):
                 source = replace(source, partial=True)
-            entry = _Read(signature, source, len(source.text) + 64 * len(source.cues) + _OVERHEAD)
+            marks = len(source.cues) + len(source.line_marks)
+            entry = _Read(signatures, source, len(source.text) + len(source.unseen) + 64 * marks + _OVERHEAD)
         except UnreadableError as error:
             # A new error, since the traceback of this one holds the file's bytes.
-            entry = _Read(signature, type(error)(error.cause, error.remedy), _OVERHEAD)
+            entry = _Read(signatures, type(error)(error.cause, error.remedy), _OVERHEAD)
         with self._lock:
             if old := self._read.pop(path, None):
                 self._size -= old.size
@@ -142,10 +157,10 @@ class Sources:
                 self._size -= self._read.popitem(last=False)[1].size
         return entry
 
-    def _extract(self, path: str, data: bytes) -> Source:
+    def _extract(self, path: str, data: bytes, read_other: Callable[[str], bytes | None]) -> Source:
         format = format_of(path, data)
         if not format.slow:
-            return read_source(path, data)
+            return read_source(path, data, read_other)
 
         def extract() -> _Extracted:
             source = read_source(path, data)

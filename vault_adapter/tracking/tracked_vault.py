@@ -66,6 +66,8 @@ class TrackedVault:
             self._note("file", path, self.vault.files.signature(path))
             # Only the last is kept, since `Sources` bounds the memory that sources take.
             self._read = {path: self.sources.read(path)}
+            for included in self._read[path].includes:
+                self._note("file", included, self.vault.files.signature(included))
         return self._read[path]
 
     def files_of(self, found: Resolution, page: Page) -> tuple[str, ...]:

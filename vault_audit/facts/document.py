@@ -10,13 +10,14 @@ from typing import Literal
 from link_styles.style import LinkStyle
 from vault_adapter.errors import CitewatchError
 from vault_adapter.files.read import MB, PAGE_LIMIT, decode
-from vault_adapter.formats.html import HTML, Html
+from vault_adapter.formats.html.reader import HTML
 from vault_adapter.formats.registry import read_source
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.parse import parse_page
 from vault_audit.core.document.document import Document
 from vault_audit.core.finding import Finding
 from vault_audit.core.sections import Section, sections_of
+from vault_audit.facts.html_blocks import Html
 
 Kind = Literal["markdown", "html", "text", "pdf"]
 
@@ -118,7 +119,8 @@ def read_document(name: str, path: str, data: bytes, style: LinkStyle | None = N
     # Markdown would take an indented line for code, and a first line of dashes for frontmatter.
     page = parse_page(path, re.sub(r"^[^\S\n]+|\A---", "", source.text, flags=re.M))
     if not source.has_pages:
-        return Draft(name, "text", data, page)
+        lines = tuple(map(source.line_of, source.line_starts)) if source.line_marks else ()
+        return Draft(name, "text", data, page, lines)
     pages = (source.page_at(start) for start in source.line_starts)
     return Draft(name, "pdf", data, page, tuple(found.number if found else 1 for found in pages))
 

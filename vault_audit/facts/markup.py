@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from vault_adapter.formats.html import Html
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.ranges import Span
 from vault_audit.core.document.document import Document
@@ -11,6 +10,7 @@ from vault_audit.core.document.sentence import cell_spans
 from vault_audit.core.finding import Finding
 from vault_audit.facts.codes import ANCHOR_DEAD, MARKUP_BROKEN
 from vault_audit.facts.document import Draft
+from vault_audit.facts.html_blocks import Html
 from vault_audit.gates.anchors import Anchors
 
 _UNCLOSED_LINK = re.compile(r"\[[^\[\]\n]{1,200}\]\(https?://[^\s()]*+(?: [^()\n]*+)?$", re.M)

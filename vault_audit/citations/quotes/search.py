@@ -19,6 +19,7 @@ from vault_adapter.tracking.tracked_vault import TrackedVault
 from vault_audit.citations import places
 from vault_audit.citations.cited import PageSources
 from vault_audit.core.quotes.diff import Near, nearest_passage
+from vault_audit.core.quotes.holes import why_unsure
 from vault_audit.core.quotes.matcher import Fault, Found, find_quote, has_words, rarest_words
 from vault_audit.core.quotes.speakers import changes_speaker
 
@@ -41,6 +42,7 @@ class QuoteMatch(NamedTuple):
     near: Near | None = None
     note: str = ""
     """Why the outcome is `unknown`."""
+    at_a_hole: bool = False
 
     @property
     def locator(self) -> Locator:
@@ -139,7 +141,7 @@ def in_another_source(quote: str, view: TrackedVault, searched: set[str]) -> tup
             and sum(word not in lower for word in words) <= 2
         ):
             found = find_quote(quote, source.text, loose=source.has_pages)
-            if found and not found.misleads:
+            if found and not found.misleads and not why_unsure(quote, source, found.spans, None):
                 return source, found
     return None
 
@@ -157,11 +159,19 @@ def _within(source: Source, locator: Locator) -> list[Span]:
 def _search_source(
     quote: Quote, reference: Reference, source: Source, literal: bool, rendered: bool = False
 ) -> QuoteMatch:
+    def unsure(spans: Sequence[Span], near: Near | None = None) -> QuoteMatch | None:
+        note = why_unsure(quote.text, source, spans, near)
+        return QuoteMatch(quote, reference, source, "unknown", note=note, at_a_hole=True) if note else None
+
     def placed_as(outcome: Outcome, found: Found) -> QuoteMatch:
+        if match := unsure(found.spans):
+            return match
         fault = found.fault or _fault_in_this_source(quote, source, found, literal)
         return QuoteMatch(quote, reference, source, "misleading" if fault else outcome, found.spans, fault)
 
     def missed(match: QuoteMatch) -> QuoteMatch:
+        if excused := unsure(match.spans, match.near):
+            return excused
         note = _why_a_miss_proves_nothing(match)
         return QuoteMatch(quote, reference, source, "unknown", note=note) if note else match
 
@@ -183,7 +193,7 @@ def _search_source(
     if not (found or rendered) and render and (as_read := render(quote.text)) != quote.text:
         # The quote may have been copied from the file as it is written, with its commands or escapes.
         again = _search_source(quote._replace(text=as_read), reference, source, literal, rendered=True)
-        if again.spans and not again.near:
+        if again.at_a_hole or (again.spans and not again.near):
             return again._replace(quote=quote)
     if found:
         # A quote that runs over a page break is rightly cited by either page.
@@ -216,7 +226,7 @@ def _why_a_miss_proves_nothing(match: QuoteMatch) -> str:
             "is only a guess. Save it as UTF-8."
         )
     if source.partial and not (near and near.altered and near.share > _SAME_PASSAGE):
-        return f"{source.path} holds only highlights, and the quote may be in the rest of the work."
+        return f"{source.path} holds only a part of the work, and the quote may be in the rest."
     return ""
 
 

@@ -48,7 +48,8 @@ def quote_verdict(
         return Observation(code.verdict or "supported", message, finding, source.path, passage)
 
     if one.outcome == "unknown":
-        return Observation.unchecked(Reason.QUOTE_UNSETTLED, one.note, source.path)
+        reason = Reason.HOLE if one.at_a_hole else Reason.QUOTE_UNSETTLED
+        return Observation.unchecked(reason, one.note, source.path)
     if outside := places.beyond_the_end(source, one.locator):
         if not one.is_verbatim:
             return report(codes.RANGE_OUTSIDE, outside, evidence="")

@@ -1,13 +1,9 @@
-"""HTML files. One pass gives the visible text on the file's own lines, its blocks and its broken tags."""
+"""Read an HTML document under review: its blocks as Markdown, its anchors and its broken tags."""
 
 import re
-from dataclasses import replace
 from html import unescape
 from html.parser import HTMLParser
 from urllib.parse import unquote
-
-from vault_adapter.formats.source import Format, Section, Source, raised
-from vault_adapter.patterns import lazy
 
 
 def _tags(names: str) -> frozenset[str]:
@@ -29,30 +25,20 @@ _BLOCKS = _tags(
 )
 _MUST_CLOSE = _tags("div span a table ul ol b i em strong section article details h1 h2 h3 h4 pre code")
 _OPENINGS = {"li": "- ", "tr": "| ", **{tag: "#" * int(tag[1]) + " " for tag in _HEADINGS}}
-_PARAGRAPHS = _BLOCKS | {"pre", *_OPENINGS}
-_FIGURES = lazy(r" *[-+−]?[0-9]+(?:[,–-] ?[0-9]+)* *")
 
 
 class Html(HTMLParser):
     """A parsed HTML file. Where an attribute holds pairs, the first of each is a line of the file."""
 
-    def __init__(self, markup: str, keep_lines: bool = True) -> None:
-        """Without `keep_lines`, as for a book, each paragraph is one line with an empty line after it."""
+    def __init__(self, markup: str) -> None:
         super().__init__(convert_charrefs=False)
-        self._keep_lines = keep_lines
-        self._hiding = _HIDDEN if keep_lines else _HIDDEN | {"title"}
         self._in_reading = False  # The pronunciation that ruby sets above a word.
-        self._sup_at: int | None = None
         self.anchors = {"", "top"}
         self.fragment_links: list[tuple[int, str]] = []
         self.unclosed: list[tuple[int, str]] = []
         self.stray: list[tuple[int, str]] = []
         self._open: list[tuple[int, str]] = []
-        self._pieces: list[str] = []
         self._blocks: list[tuple[int, list[str]]] = []
-        self._headings: list[tuple[int, int, int]] = []
-        self._heading_start: int | None = None
-        self._size, self._line = 0, 1
         self._hidden = self._not_prose = 0
         self._in_block = False
         self._held = False  # Inside a cell or an item, a paragraph does not start a block of its own.
@@ -60,11 +46,7 @@ class Html(HTMLParser):
         # The standard parser raises on a marked section that it does not know. Browsers take it as a comment.
         self.feed(re.sub(r"<!\[(?!CDATA\[)", "<!x", markup))
         self.close()
-        self._move_to_line(markup.count("\n") + 1)
         self.unclosed += self._open
-        text = "".join(self._pieces)
-        self.text = text + " " * (bool(markup) and not markup.endswith("\n") and text[-1:] in ("", "\n"))
-        self.outline = tuple(Section(a, " ".join(text[a:b].split()), level) for a, b, level in self._headings)
 
     @property
     def blocks(self) -> list[tuple[int, str]]:
@@ -73,11 +55,9 @@ class Html(HTMLParser):
         return [(line, block) for line, block in joined if block.strip("-|# ")]
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._hidden += tag in self._hiding
+        self._hidden += tag in _HIDDEN
         if tag in ("rt", "rp", "rb"):
             self._in_reading = tag != "rb"
-        elif tag == "sup":
-            self._sup_at = len(self._pieces)
         self._not_prose += tag in _NOT_PROSE
         self._at_tag(tag, opening=True)
         self.anchors.update(value or "" for key, value in attrs if key in ("id", "name"))
@@ -87,20 +67,13 @@ class Html(HTMLParser):
         elif url := re.match(r"https?://[^\s\"'<>]+", href, re.I):
             self._url = url[0]
             self._add_to_block("[")
-        if tag in _HEADINGS:
-            self._heading_start = self._size
         if tag in _MUST_CLOSE:
             self._open.append((self.getpos()[0], tag))
 
     def handle_endtag(self, tag: str) -> None:
-        self._hidden = max(self._hidden - (tag in self._hiding), 0)
+        self._hidden = max(self._hidden - (tag in _HIDDEN), 0)
         self._in_reading &= tag not in ("rt", "rp", "ruby")
-        if tag == "sup" and self._raise_figures():
-            return
         self._not_prose = max(self._not_prose - (tag in _NOT_PROSE), 0)
-        if tag in _HEADINGS and self._heading_start is not None:
-            self._headings.append((self._heading_start, self._size, int(tag[1])))
-            self._heading_start = None
         if tag == "a" and self._url:
             self._add_to_block(f"]({self._url})")
             self._url = ""
@@ -115,8 +88,6 @@ class Html(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         if not (self._hidden or self._in_reading):
-            self._move_to_line(self.getpos()[0])
-            self._put(data if self._keep_lines else data.replace("\n", " "))
             self._add_to_block(data)
 
     def handle_entityref(self, name: str) -> None:
@@ -127,27 +98,8 @@ class Html(HTMLParser):
     def handle_charref(self, name: str) -> None:
         self.handle_data(unescape(f"&#{name[:12]};").replace("\n", " "))
 
-    def _raise_figures(self) -> bool:
-        """Rewrite a `<sup>` that has just ended, if it holds only figures."""
-        at, self._sup_at = self._sup_at, None
-        if (
-            at is None
-            or self._heading_start is not None
-            or not _FIGURES.fullmatch(written := "".join(self._pieces[at:]))
-        ):
-            return False
-        del self._pieces[at:]
-        self._size -= len(written)
-        self._put(raised(written[1:]))
-        self._add_to_block(" ")
-        return True
-
     def _at_tag(self, tag: str, opening: bool) -> None:
-        if not self._keep_lines and tag in _PARAGRAPHS and not (self._held and tag == "p"):
-            while self._pieces and self._pieces[-1].isspace() and self._heading_start is None:
-                self._size -= len(self._pieces.pop())
-            self._put("\n\n" if self._pieces else "")
-        elif tag not in _INLINE:
+        if tag not in _INLINE:
             self.handle_data(" ")
         if tag in _OPENINGS or tag in ("ul", "ol", "table"):
             self._held, self._in_block = opening and tag in _OPENINGS, False
@@ -162,22 +114,3 @@ class Html(HTMLParser):
             self._blocks.append((self.getpos()[0] + text.count("\n", 0, len(text) - len(text.lstrip())), []))
             self._in_block = True
         self._blocks[-1][1].append(text)
-
-    def _move_to_line(self, line: int) -> None:
-        if line > self._line and self._keep_lines:
-            self._put("\n" * (line - self._line))
-
-    def _put(self, text: str) -> None:
-        self._pieces.append(text)
-        self._size += len(text)
-        self._line += text.count("\n")
-
-
-def read_html(source: Source, data: bytes) -> Source:
-    html = Html(source.text)
-    return replace(source, text=html.text, outline=html.outline)
-
-
-HTML = Format(
-    "html", (".html", ".htm", ".xhtml"), read_html, re.compile(rb"(?i)(?:\xef\xbb\xbf)?<!doctype html")
-)

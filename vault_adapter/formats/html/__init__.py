@@ -1,0 +1,1 @@
+"""HTML, and the EPUB books that are made of it."""

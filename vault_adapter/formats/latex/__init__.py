@@ -1,0 +1,1 @@
+"""LaTeX: a small TeX that expands a paper's macros and writes what would be typeset."""

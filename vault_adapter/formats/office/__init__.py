@@ -1,0 +1,1 @@
+"""Word files, spreadsheets and slides."""
