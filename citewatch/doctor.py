@@ -162,7 +162,7 @@ def _unread_citations(root: Path, settings: Settings) -> Iterator[Check]:
         unknown = [*stale.changed, *stale.affected]
         sample = unknown[:: len(unknown) // _PAGES_SAMPLED + 1]
         stored = map(ws.store.result, sorted(set(ws.store.pages_with("unread")) - {*unknown, *stale.gone}))
-        fresh = (entry.unpack() for entry in audit_pages(ws, sample, workers=1) if entry.tally["unread"])
+        fresh = (entry.unpack() for entry in audit_pages(ws, sample, workers=1) if entry.tally.unread)
         results = [result for result in (*stored, *fresh) if result and result.unread]
     if results:
         words = unread_words(

@@ -1,4 +1,3 @@
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
@@ -17,6 +16,7 @@ from vault_adapter.errors import CitewatchError
 from vault_adapter.files.git import staged_deletions
 from vault_adapter.vault.discovery import files_by_vault, find_root
 from vault_audit.judges.settings import ReviewerName
+from vault_workflows.state.tally import Tally
 
 if TYPE_CHECKING:
     from vault_audit.core.finding import Severity
@@ -116,7 +116,7 @@ def command(
     vaults = files_by_vault(pages, vault) if files else {loose or find_root(vault, first): []}
     if len(vaults) > 1 and output in ("json", "sarif"):
         raise CitewatchError("Those files lie in several vaults.", "Choose one with --vault DIR.")
-    tally: Counter[str] = Counter()
+    tally = Tally()
     for root, given in vaults.items():
         if loose:
             ws = workspace_for(None, first, judge=judge, loose=True)
@@ -140,16 +140,16 @@ def command(
             say(message, err=True, colour="yellow")
         _check_while_downloading(ws, paths)
         if output in ("sarif", "github"):
-            tally += _audit_for_ci(ws, paths, second, output)
+            tally.add(_audit_for_ci(ws, paths, second, output))
         elif pages and not files:
-            tally += _audit_named(ws, paths, second, output)
+            tally.add(_audit_named(ws, paths, second, output))
         else:
-            tally += _audit_many(ws, paths, second, output, everything, fail_on)
+            tally.add(_audit_many(ws, paths, second, output, everything, fail_on))
         if show:
             from citewatch.cli.evidence import open_evidence
 
             open_evidence(ws, paths[0])
-    exit_for(tally, fail_on)
+    exit_for(tally.severities, fail_on)
 
 
 def _check_while_downloading(ws: "Workspace", paths: Sequence[str]) -> None:
@@ -161,15 +161,11 @@ def _check_while_downloading(ws: "Workspace", paths: Sequence[str]) -> None:
     if model and not model.is_downloaded():
         model.download.start()
         if model.download.running:
-            tally: Counter[str] = sum(
-                (entry.tally for entry in audit_pages(ws, paths, judged=False)), Counter()
-            )
+            tally = Tally.total(entry.tally for entry in audit_pages(ws, paths, judged=False))
             say(f"Code has checked the quotes and figures: {headline(tally)}.", err=True)
 
 
-def _audit_named(
-    ws: "Workspace", paths: Sequence[str], reviewer: str | None, output: AuditFormat
-) -> Counter[str]:
+def _audit_named(ws: "Workspace", paths: Sequence[str], reviewer: str | None, output: AuditFormat) -> Tally:
     from citewatch.cli.audit_output import print_page
     from vault_workflows.audit.on_request import audit_named
 
@@ -184,7 +180,7 @@ def _audit_named(
     else:
         for result, report in audited:
             print_page(result, report)
-    return sum((result.tally for result, _ in audited), Counter())
+    return Tally.total(result.tally for result, _ in audited)
 
 
 def _audit_many(
@@ -194,7 +190,7 @@ def _audit_many(
     output: AuditFormat,
     whole: bool,
     fail_on: "Severity",
-) -> Counter[str]:
+) -> Tally:
     from citewatch.cli.audit_output import NO_PAGE, Run
     from vault_workflows.audit.on_request import audit_many, sum_up
 
@@ -227,9 +223,7 @@ def _audit_many(
     return run.tally
 
 
-def _audit_for_ci(
-    ws: "Workspace", paths: Sequence[str], reviewer: str | None, output: AuditFormat
-) -> Counter[str]:
+def _audit_for_ci(ws: "Workspace", paths: Sequence[str], reviewer: str | None, output: AuditFormat) -> Tally:
     """Print the findings for a CI system, and the counts on stderr for whoever reads its log."""
     import json
 
@@ -241,7 +235,7 @@ def _audit_for_ci(
     not_run: dict[str, None] = {}
     for entry in audit_many(ws, paths, reviewer, lambda done: None):
         run.add(entry)
-        if entry.basis.retry or any(entry.tally[severity] for severity in ("error", "warning", "info")):
+        if entry.basis.retry or entry.tally.findings():
             result = entry.unpack()
             report.add(entry.path, result.findings)
             not_run.update(dict.fromkeys(result.not_run if entry.basis.retry else ()))

@@ -7,7 +7,6 @@ from vault_audit.core.finding import SEVERITIES, Finding, Severity
 from vault_workflows.reports.escape import count, one_line
 from vault_workflows.reports.phrases import (
     citation_counts,
-    counts_by_code,
     coverage_words,
     headline,
     judge_words,
@@ -16,7 +15,8 @@ from vault_workflows.reports.phrases import (
     unread_words,
 )
 from vault_workflows.reports.priorities import LISTED, Chore, Priorities, Task, concern_of
-from vault_workflows.state.results import PageResult, StoredResult, state_of, worst_first
+from vault_workflows.state.results import PageResult, StoredResult, worst_first
+from vault_workflows.state.tally import Tally
 
 NO_PAGE = "No page was checked, so this run shows nothing about the vault."
 _FINDINGS_SHOWN = 20
@@ -51,7 +51,7 @@ class Run:
     """What a run over many pages has found so far. Of a whole vault, only the worst is shown."""
 
     def __init__(self, whole: bool, fail_on: Severity, keep: bool) -> None:
-        self.tally: Counter[str] = Counter()
+        self.tally = Tally()
         self._whole, self._keep = whole, keep
         self._shown = SEVERITIES[: max(SEVERITIES.index(fail_on), 0 if whole else 1) + 1]
         self._states: Counter[str] = Counter()
@@ -63,17 +63,17 @@ class Run:
 
     def add(self, entry: StoredResult) -> None:
         self._states[entry.state] += 1
-        self.tally.update(entry.tally)
+        self.tally.add(entry.tally)
         if not self._keep:
             return
         if self._whole:
             self._priorities.add(entry)
-        if entry.tally["unread"] and not self._unread:
+        if entry.tally.unread and not self._unread:
             self._unread = one_line(entry.unpack().unread[0], 80), one_line(entry.path)
         if entry.state in ("error", "warning"):
             self._troubled.append(entry._replace(body="", facts=frozenset()))
         room = not self._whole or sum(len(found) for _, found in self._findings) < _FINDINGS_SHOWN + LISTED
-        wanted = room and any(entry.tally[severity] for severity in self._shown)
+        wanted = room and entry.tally.findings(*self._shown)
         if wanted or (entry.basis.retry and len(self._not_run) < _PAGES_SHOWN):
             result = entry.unpack()
             self._not_run.update(dict.fromkeys(result.not_run if entry.basis.retry else ()))
@@ -92,14 +92,14 @@ class Run:
             say()
         self.print_counts(judge)
         if self._unread:
-            say(f"  {unread_words(self.tally['unread'], *self._unread)}")
-        if codes := counts_by_code(self.tally):
+            say(f"  {unread_words(self.tally.unread, *self._unread)}")
+        if codes := self.tally.codes.most_common():
             say("  Findings: " + ", ".join(f"{number:,} {name}" for name, number in codes))
         for reason in self._not_run:
             say(f"  {one_line(reason)}")
         if report:
             say(f"  Summary: {one_line(report)}")
-        if len(self._priorities) > len(tasks) and not self.tally["accepted"]:
+        if len(self._priorities) > len(tasks) and not self.tally.accepted:
             say("Too much for today? After `citewatch baseline`, only new findings show and fail.")
 
     def print_counts(self, judge: str, err: bool = False) -> None:
@@ -107,14 +107,14 @@ class Run:
             say(f"0 pages: {NO_PAGE}", err=err, colour="yellow", bold=True)
             return
         total = f"{count(self._states.total(), 'page')}: {headline(self.tally)}"
-        say(total, err=err, colour=COLOURS[state_of(self.tally)], bold=True)
+        say(total, err=err, colour=COLOURS[self.tally.state], bold=True)
         say(f"  Pages: {page_counts(self._states, self.tally)}", err=err)
         _print_counts(self.tally, judge, err)
 
     def _print_findings(self, printed: set[tuple[str, Finding]]) -> None:
         rest = [(path, f) for path, findings in self._findings for f in findings if (path, f) not in printed]
         rest = rest[:_FINDINGS_SHOWN] if self._whole else rest
-        left = sum(self.tally[severity] for severity in self._shown) - len(rest)
+        left = self.tally.findings(*self._shown) - len(rest)
         left -= sum(finding.severity in self._shown for _, finding in printed)
         if printed and rest:
             say("Other errors" if len(self._shown) == 1 else "Other findings", bold=True)
@@ -145,7 +145,7 @@ def _print_chores(chores: list[Chore]) -> None:
     say()
 
 
-def _print_counts(tally: Counter[str], judge: str, err: bool = False) -> None:
+def _print_counts(tally: Tally, judge: str, err: bool = False) -> None:
     for line in (coverage_words(tally), citation_counts(tally), *silenced_counts(tally)):
         say(f"  {line}", err=err)
     say(f"  Judge: {judge_words(judge, tally)}.", err=err)

@@ -1,5 +1,4 @@
 import sys
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -100,7 +99,7 @@ def command(
 
 
 def _undo(ws: "Workspace", words: tuple[str, ...], output: OutputFormat) -> None:
-    from vault_workflows.audit.pipeline import refresh
+    from vault_workflows.audit.recording import refresh
     from vault_workflows.fixes.dismiss import entry_for, restore
 
     path, name = page_and_name(ws, words)
@@ -129,7 +128,7 @@ def _undo(ws: "Workspace", words: tuple[str, ...], output: OutputFormat) -> None
 def _plan(ws: "Workspace", found: "Survey", added: int, dropped: int) -> list[str]:
     lines = []
     if added:
-        kinds = severity_counts(Counter(finding.severity for page in found.new.values() for finding in page))
+        kinds = severity_counts([finding.severity for page in found.new.values() for finding in page])
         lines.append(f"This accepts {count(added, 'finding')} on {count(len(found.new), 'page')}: {kinds}.")
     if dropped:
         lines.append(f"This drops {count(dropped, 'finding')} from the baseline.")

@@ -41,7 +41,7 @@ def command(
     FINDING is the id that reports give, such as 3fa91c0e, or with a PAGE, a code. Dismissals are kept
     in the vault, in .citewatch-dismissed.jsonl.
     """
-    from vault_workflows.audit.pipeline import refresh
+    from vault_workflows.audit.recording import refresh
     from vault_workflows.fixes.dismiss import dismiss
 
     ws = workspace_for(vault, words[0] if len(words) == 2 else None, judge=judge, write=not listing)
@@ -75,7 +75,7 @@ def command(
 
 
 def _undo(ws: "Workspace", path: str | None, name: str, line: int | None, output: OutputFormat) -> None:
-    from vault_workflows.audit.pipeline import refresh
+    from vault_workflows.audit.recording import refresh
     from vault_workflows.fixes.dismiss import entry_for, withdraw
 
     standing = read_dismissals(ws.vault).standing

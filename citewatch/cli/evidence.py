@@ -52,7 +52,7 @@ def command(
         listed = [claim.to_json() for claim in page_evidence(ws, parsed, result)]
         print_json(
             "evidence",
-            {"path": result.path, "coverage": result.coverage.to_json(result.tally), "claims": listed},
+            {"path": result.path, "coverage": result.tally.coverage_json(), "claims": listed},
         )
     else:
         for claim in page_evidence(ws, parsed, result):
@@ -60,7 +60,7 @@ def command(
         say(f"{one_line(result.path)}: {result.coverage}", bold=True)
         for reason in result.not_run:
             say(f"  {one_line(reason)}")
-    exit_for(result.tally)
+    exit_for(result.tally.severities)
 
 
 def open_evidence(ws: "Workspace", path: str) -> None:

@@ -1,5 +1,4 @@
 import sys
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,7 @@ from citewatch.cli.output import exit_for, progress, say
 from vault_adapter.errors import CitewatchError
 from vault_workflows.reports.escape import count, one_line
 from vault_workflows.reports.phrases import headline
+from vault_workflows.state.tally import Tally
 
 if TYPE_CHECKING:
     from vault_workflows.fixes.session import FixRun
@@ -61,7 +61,7 @@ def command(
     finally:
         run.finish()
 
-    left: Counter[str] = sum((result.tally for result in run.results.values()), Counter())
+    left = Tally.total(result.tally for result in run.results.values())
     if write:
         fixed = sum(codes.total() for codes in run.fixed.values())
         undo = " `citewatch undo` takes that back." if fixed else ""
@@ -69,7 +69,7 @@ def command(
         say(f"Left: {headline(left)}.")
     elif not only_diff:
         say("Nothing was written, as there is no terminal to ask in. Use --safe, or run it in one.", err=True)
-    exit_for(+left)
+    exit_for(left.severities)
 
 
 def _apply_safe(run: "FixRun") -> None:

@@ -1,5 +1,4 @@
 import sys
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from vault_adapter.errors import CitewatchError
 from vault_adapter.files.listing import path_on_disk
 from vault_adapter.vault.discovery import find_root
 from vault_audit.judges.registry import JUDGES, LOCAL
+from vault_workflows.state.tally import Tally
 
 if TYPE_CHECKING:
     from vault_workflows.settings.schema import JudgeName
@@ -86,12 +86,12 @@ def _show_what_is_there(root: Path) -> int:
     if not (pages := ws.vault.pages()):
         return 0
     say(f"Found {count(len(pages), 'page')} and {count(len(ws.vault.source_paths()), 'source')}.", bold=True)
-    tally: Counter[str] = Counter()
+    tally = Tally()
     with progress("Auditing", len(pages)) as advance:
         for entry in audit_pages(ws, pages, judged=False, advance=advance):
-            tally.update(entry.tally)
+            tally.add(entry.tally)
     say(f"  Code alone finds {headline(tally)}.\n  {coverage_words(tally)}.")
-    return tally["error"] + tally["warning"]
+    return tally.errors + tally.warnings
 
 
 def _show_what_a_wiki_adds(root: Path, faults: int) -> None:
@@ -105,7 +105,7 @@ def _show_what_a_wiki_adds(root: Path, faults: int) -> None:
         files = "one file, .citewatch.toml"
     with progress("Auditing as a wiki", len(ws.vault.pages())) as advance:
         tally = tally_as_a_wiki(ws, advance)
-    added = tally["error"] + tally["warning"] - faults
+    added = tally.errors + tally.warnings - faults
     say("\nAny vault gets reports. A wiki also gets a log, and a `review:` stamp in each edited page.")
     if added > 0:
         say(f"Making this one adds {files}, and {count(added, 'finding')}: it would have {headline(tally)}.")

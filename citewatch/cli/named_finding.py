@@ -27,8 +27,10 @@ def called(name: str, line: int | None, findings: "Iterable[Finding]") -> "list[
 
 def page_with(ws: "Workspace", finding_id: str, among: Literal["findings", "dismissed", "accepted"]) -> str:
     """Return the one page whose stored result has this finding."""
-    counted = {"error", "warning", "info", "dismissed", "accepted"}
-    results = (entry.unpack() for entry in ws.store.entries() if entry.tally.keys() & counted)
+    with_any = (
+        one for one in ws.store.entries() if one.tally.findings() or one.tally.dismissed or one.tally.accepted
+    )
+    results = (entry.unpack() for entry in with_any)
     paths = [result.path for result in results if called(finding_id, None, getattr(result, among))]
     if len(paths) == 1:
         return paths[0]

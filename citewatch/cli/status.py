@@ -28,7 +28,7 @@ def command(vault: Path | None, output: OutputFormat) -> None:
     rows = [
         ("Pages", status.page_counts),
         ("Coverage", status.coverage.claims and status.coverage),
-        ("Baseline", status.tally["accepted"] and f"{count(status.tally['accepted'], 'finding')} accepted"),
+        ("Baseline", status.tally.accepted and f"{count(status.tally.accepted, 'finding')} accepted"),
         (
             "Queue",
             f"{count(backlog.queued, 'page')} to audit, {backlog.waiting:,} waiting for quiet or a retry",

@@ -29,7 +29,6 @@ def command(judge: "JudgeName | None", batch: bool | None, vault: Path | None, o
     from daemon.workers.sweep import sweep
     from vault_workflows.reports.escape import count
     from vault_workflows.reports.phrases import citation_counts, headline
-    from vault_workflows.state.results import state_of
 
     ws = workspace_for(vault, None, judge=judge)
     if batch:
@@ -56,9 +55,9 @@ def command(judge: "JudgeName | None", batch: bool | None, vault: Path | None, o
         print_json("sweep", swept | {"batches": batches and batches.to_json()})
     else:
         say(f"Audited {count(audited, 'page')}; {summary.pages - audited:,} had not changed.")
-        say(f"{count(summary.pages, 'page')}: {headline(tally)}", colour=COLOURS[state_of(tally)], bold=True)
+        say(f"{count(summary.pages, 'page')}: {headline(tally)}", colour=COLOURS[tally.state], bold=True)
         say(f"  {citation_counts(tally)}")
         say(f"  Summary: {summary.report}")
         if batches and (batches.sent or batches.collected or batches.waiting):
             say(f"  {batches}")
-    exit_for(+tally)
+    exit_for(tally.severities)

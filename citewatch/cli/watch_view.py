@@ -13,7 +13,7 @@ from daemon.queue.messages import Message, progress_words
 from vault_audit.core.finding import Finding
 from vault_workflows.reports.escape import count, one_line
 from vault_workflows.reports.phrases import coverage_words, headline
-from vault_workflows.state.results import PageResult, state_of
+from vault_workflows.state.results import PageResult
 from vault_workflows.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ class WatchView:
                 if new:
                     self._result(result, new)
         tally, pages = store.tally(), count(sum(store.pages_by_state().values()), "page")
-        self._line(f"{pages}: {headline(tally)}. {coverage_words(tally)}.", COLOURS[state_of(tally)])
+        self._line(f"{pages}: {headline(tally)}. {coverage_words(tally)}.", COLOURS[tally.state])
         if message.text:
             self._detail(Text(f"Summary: {one_line(message.text)}", "dim"))
         if message.total:

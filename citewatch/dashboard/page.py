@@ -15,7 +15,6 @@ from citewatch.obsidian import open_link
 from vault_audit.catalog import all_codes
 from vault_audit.citations.offers import CITATION_UNPINNED
 from vault_audit.core.finding import Finding
-from vault_audit.core.result import Coverage
 from vault_workflows.reports.confidence import confidences
 from vault_workflows.reports.deep_results import all_results
 from vault_workflows.reports.escape import count, one_line
@@ -50,21 +49,21 @@ def render_dashboard(ws: Workspace, file: Path) -> str:
 def _data(ws: Workspace, file: Path) -> dict[str, Any]:
     pages, findings, ranks, priorities = [], [], [], Priorities()
     for entry in ws.store.entries():
-        tally, coverage = entry.tally, Coverage.of(entry.tally)
-        kind = "nothing" if tally["nothing to check"] else entry.state
-        counts = [tally["error"], tally["warning"], *coverage[1:]]
+        tally, coverage = entry.tally, entry.tally.claims
+        kind = "nothing" if tally.nothing_to_check else entry.state
+        counts = [tally.errors, tally.warnings, *coverage[1:]]
         pages.append({"path": entry.path, "result": kind, "counts": counts})
         priorities.add(entry)
         if coverage.claims or entry.state != "clean":
-            ranks.append((-tally["error"], -tally["warning"], -coverage.flagged, entry.path))
-        if any(tally[counted] for counted in ("error", "warning", "info", "accepted", "dismissed")):
+            ranks.append((-tally.errors, -tally.warnings, -coverage.flagged, entry.path))
+        if tally.findings() or tally.accepted or tally.dismissed:
             findings += _findings_of(entry.unpack())
     tasks = priorities.top()
     viewed = {task.path for task in tasks} | {rank[-1] for rank in heapq.nsmallest(_VIEWS, ranks)}
     tally, unread = ws.store.tally(), unread_example(ws.store)
     states = pages_by_kind(ws.store.pages_by_state(), tally)
     facts = [headline(tally).capitalize(), citation_counts(tally), *silenced_counts(tally)]
-    facts += [unread_words(tally["unread"], one_line(unread[1], 80), unread[0])] if unread else []
+    facts += [unread_words(tally.unread, one_line(unread[1], 80), unread[0])] if unread else []
     marks = confidences(ws, ws.store.pages_with("marked"))
     return {
         "name": ws.vault.root.name,
@@ -72,7 +71,7 @@ def _data(ws: Workspace, file: Path) -> dict[str, Any]:
         "evidence": write_views(ws, sorted(viewed), file),
         "made": ws.now().strftime("%Y-%m-%d %H:%M"),
         "headline": message_pieces(" ".join(f"{fact}." for fact in facts)),
-        "coverage": {"words": f"{coverage_words(tally)}.", **Coverage.of(tally)._asdict()},
+        "coverage": {"words": f"{coverage_words(tally)}.", **tally.claims._asdict()},
         "kinds": PAGE_KINDS,
         "tasks": [
             _linked(task.path, task.example) | {"size": task.size, "remedy": message_pieces(task.remedy)}

@@ -127,7 +127,7 @@ class Tray:
         with contextlib.closing(Store(vault_dir(self.root))) as store:
             report = store.report_of("citations", path)
         if not report:
-            from vault_workflows.audit.pipeline import publish
+            from vault_workflows.audit.recording import publish
             from vault_workflows.workspace.workspace import open_workspace
 
             with contextlib.suppress(CitewatchError), contextlib.closing(open_workspace(self.root)) as ws:

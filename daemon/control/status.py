@@ -1,7 +1,6 @@
 """Read what a vault's daemon is doing from its files, whether or not it runs."""
 
 import contextlib
-from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -15,11 +14,12 @@ from vault_workflows.reports.phrases import page_counts
 from vault_workflows.state.ledger import spent_today
 from vault_workflows.state.paths import vault_dir
 from vault_workflows.state.store import FlaggedPage, Store
+from vault_workflows.state.tally import Tally
 
 State = Literal["clean", "working", "problems", "paused", "stopped"]
 
 _WORST = 8
-_tallies: dict[Path, tuple[list[tuple[int, int]], Counter[str]]] = {}
+_tallies: dict[Path, tuple[list[tuple[int, int]], Tally]] = {}
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Status:
     next_sweep: float | None
     last_error: dict[str, Any] | None
     troubles: list[str]
-    tally: Counter[str] = field(default_factory=Counter)
+    tally: Tally = field(default_factory=Tally)
 
     @property
     def page_counts(self) -> str:
@@ -45,7 +45,7 @@ class Status:
 
     @property
     def coverage(self) -> Coverage:
-        return Coverage.of(self.tally)
+        return self.tally.claims
 
     def to_json(self) -> dict[str, Any]:
         error = self.last_error
@@ -58,9 +58,9 @@ class Status:
             "set_aside": [{"path": path, "error": why} for path, why in self.backlog.set_aside],
             "activity": self.activity and {key: self.activity[key] for key in ("text", "done", "total")},
             "pages": self.pages,
-            "nothing_to_check": self.tally["nothing to check"],
+            "nothing_to_check": self.tally.nothing_to_check,
             "coverage": self.coverage._asdict(),
-            "accepted": self.tally["accepted"],
+            "accepted": self.tally.accepted,
             "spent_today_usd": round(self.spent_today, 4),
             "last_sweep": _iso(self.last_sweep),
             "next_sweep": _iso(self.next_sweep),
@@ -113,7 +113,7 @@ def _store_version(root: Path) -> list[tuple[int, int]]:
     return version
 
 
-def _tally(root: Path, version: list[tuple[int, int]], store: Store) -> Counter[str]:
+def _tally(root: Path, version: list[tuple[int, int]], store: Store) -> Tally:
     """Sum every page's tally, unless the store is as it was: the tray asks every two seconds."""
     if root not in _tallies or _tallies[root][0] != version:
         _tallies[root] = version, store.tally()

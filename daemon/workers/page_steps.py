@@ -11,7 +11,7 @@ from daemon.workers.after_sweep import recheck_passes, refresh_search
 from vault_adapter.errors import CitewatchError
 from vault_audit.citations.review.codes import STAMP_OUTDATED
 from vault_audit.judges.registry import NO_JUDGE
-from vault_workflows.audit import pipeline
+from vault_workflows.audit import pipeline, recording
 from vault_workflows.audit.staleness import needs_judge
 from vault_workflows.reports import wiki_log
 from vault_workflows.state.results import PageResult
@@ -101,7 +101,7 @@ def _deliver(ws: Workspace, shared: SharedState, job: Job, result: PageResult, t
     current = shared.jobs.get(job.path)
     if current is None or current.serial != job.serial:
         return False
-    if not pipeline.record(ws, result):
+    if not recording.record(ws, result):
         _start_over(ws, shared, job)
         return False
     if job.origin == Origin.EDIT:
@@ -111,8 +111,8 @@ def _deliver(ws: Workspace, shared: SharedState, job: Job, result: PageResult, t
     else:
         has_new_faults = not set(_faults(result)) <= set(json.loads(job.before or "[]"))
         create = job.origin == Origin.SOURCE and has_new_faults
-    pipeline.publish(ws, result, create=create)
-    if not result.tally["error"]:
+    recording.publish(ws, result, create=create)
+    if not result.tally.errors:
         shared.withdraw_alerts(job.path)
     if job.origin != Origin.SWEEP:
         tell(Message("page", job.path))

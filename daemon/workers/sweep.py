@@ -123,7 +123,7 @@ def _stamp(ws: Workspace, affected: Sequence[str], tell: Tell) -> None:
     every = ws.settings.sweep.stamp
     if not (every or affected):
         return
-    from vault_workflows.audit import pipeline
+    from vault_workflows.audit import recording
     from vault_workflows.audit.second_opinion import review_if_due
     from vault_workflows.audit.stamping import NotNowError, is_quiet, recount_stamp
 
@@ -132,8 +132,10 @@ def _stamp(ws: Workspace, affected: Sequence[str], tell: Tell) -> None:
     for done, path in enumerate(paths, 1):
         with contextlib.suppress(NotNowError, UnreadableError):
             result = ws.store.result(path)
-            if result and (reviewed := update(ws, result)) is not result and pipeline.record(ws, reviewed):
-                pipeline.publish(ws, reviewed, create=bool(reviewed.review and reviewed.review.disagreements))
+            if result and (reviewed := update(ws, result)) is not result and recording.record(ws, reviewed):
+                recording.publish(
+                    ws, reviewed, create=bool(reviewed.review and reviewed.review.disagreements)
+                )
         tell(Message("progress", "Reviewing", done, len(paths)))
 
 

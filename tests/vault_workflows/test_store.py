@@ -2,7 +2,8 @@
 
 from tests.conftest import citing
 from vault_adapter.tracking.dependencies import dependency
-from vault_workflows.audit.pipeline import audit_page, record
+from vault_workflows.audit.pipeline import audit_page
+from vault_workflows.audit.recording import record
 from vault_workflows.reports.summary import write_summary
 from vault_workflows.state.results import pack
 from vault_workflows.state.store import Store
@@ -21,9 +22,9 @@ def test_a_summary_is_of_one_moment_though_a_page_is_mended_meanwhile(pump, monk
         return listed
 
     monkeypatch.setattr(Store, "worst", list_and_mend)
-    assert write_summary(ws).tally["error"] == 1
+    assert write_summary(ws).tally.errors == 1
     assert "says 40, not 41" in pump.report("vault")
-    assert write_summary(ws).tally["error"] == 0
+    assert write_summary(ws).tally.errors == 0
 
 
 def test_the_store_and_its_log_level_off_over_many_saves(pump):

@@ -104,10 +104,10 @@ class TrackedVault:
             return noted
         if kind == "file":
             return dependency(kind, parts[0], self.vault.files.signature(parts[0]))
+        if kind == "folder":
+            return dependency(kind, parts[0], self.sources.folders.stamp(parts[0]))
         again = TrackedVault(self.vault, self.sources)
         with contextlib.suppress(UnreadableError):
-            if kind == "folder":
-                return self.sources.folders.stamp(parts[0]) == parts[1]
             if kind == "link":
                 again.link(parts[1], _page_in(parts[0]))
             elif kind == "text":

@@ -1,8 +1,7 @@
 """What an audit of one page found."""
 
-from collections import Counter
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from vault_adapter.formats.source import Place
 from vault_adapter.markdown.ranges import Span
@@ -87,26 +86,11 @@ class Coverage(NamedTuple):
     unchecked: int = 0
     uncited: int = 0
 
-    @classmethod
-    def of(cls, tally: Counter[str]) -> "Coverage":
-        """Read it from the tally of a page or a vault."""
-        counts = [tally[f"claims {status}"] for status in cls._fields[1:]]
-        return cls(sum(counts), *counts)
-
-    def to_json(self, tally: Counter[str]) -> dict[str, Any]:
-        return {**self._asdict(), "reasons": reasons_in(tally)}
-
     def __str__(self) -> str:
         if not self.claims:
             return "no claims to check"
         parts = [f"{number:,} {status}" for status, number in self._asdict().items() if number][1:]
         return f"of {self.claims:,} claim{'s' * (self.claims != 1)}, {', '.join(parts)}"
-
-
-def reasons_in(tally: Counter[str]) -> dict[Reason, int]:
-    """Count the unchecked and uncited claims of a page or a vault by their reasons, the commonest first."""
-    counts = Counter({reason: tally[f"reason {reason}"] for reason in Reason})
-    return dict((+counts).most_common())
 
 
 @dataclass(frozen=True, slots=True)

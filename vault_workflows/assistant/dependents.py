@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections.abc import Collection, Sequence
 
-from vault_adapter.tracking.dependencies import file_key
+from vault_adapter.tracking.dependencies import SOURCE_KINDS, file_key
 from vault_workflows.audit.parallel import audit_pages
 from vault_workflows.audit.past import is_overturned
 from vault_workflows.state.store import Store
@@ -29,7 +29,7 @@ def pages_resting_on(ws: Workspace, past: Workspace, changed: Collection[str], b
             index.forget(path)
         found: set[str] = set()
         for store in (ws.store, index):
-            facts = store.facts(topics, kinds=() if by_name else ("source",))
+            facts = store.facts(topics, kinds=() if by_name else SOURCE_KINDS)
             found |= store.pages_needing(number for number, noted in facts if is_overturned(noted, ws, past))
     return found & signatures.keys()
 

@@ -11,7 +11,7 @@ from vault_audit.core.text.terms import terms
 from vault_audit.judges.protocols import Support, SupportQuestion
 from vault_audit.judges.registry import assistant_called
 from vault_workflows.assistant.open_claims import PageClaim, claims_of
-from vault_workflows.audit.pipeline import refresh
+from vault_workflows.audit.recording import refresh
 from vault_workflows.state.assistant_verdicts import load_verdicts, save_verdicts
 from vault_workflows.workspace.workspace import Workspace
 

@@ -40,7 +40,7 @@ def as_copied(vault: Vault, turns: AgentTurns, turn: Turn) -> Contents:
 
 def after_arrivals(vault: Vault, turn: Turn, start: Contents) -> list[Contents]:
     """Return the changed files as each pull, merge or checkout of this turn has left them."""
-    states = []
+    states: list[Contents] = []
     if turn.tips:
         with contextlib.suppress(CitewatchError):
             for commit in arrived_since(vault.root, turn.tips, turn.began):

@@ -19,7 +19,7 @@ from vault_audit.judges.claude.calls import Call
 from vault_audit.judges.claude.connection import CallError
 from vault_audit.judges.claude.endpoint import Endpoint
 from vault_audit.judges.claude.spending import BudgetSpentError, Usage
-from vault_workflows.audit import pipeline
+from vault_workflows.audit import pipeline, recording
 from vault_workflows.audit.staleness import needs_judge
 from vault_workflows.reports.escape import count
 from vault_workflows.state.open_batches import OpenBatch
@@ -111,8 +111,8 @@ def _audit(
         if outbox and not outbox.start_page(path):
             break
         result = pipeline.guarded_audit(ws, path, judge=judge)
-        if pipeline.record(ws, result):
-            pipeline.publish(ws, result, create=False)
+        if recording.record(ws, result):
+            recording.publish(ws, result, create=False)
         run.audited.add(path)
         advance(done, len(paths))
     if outbox:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from vault_workflows.audit import pipeline
+from vault_workflows.audit import pipeline, recording
 from vault_workflows.audit.parallel import audit_pages
 from vault_workflows.reports import wiki_log
 from vault_workflows.reports.files import forget, list_reports
@@ -16,8 +16,8 @@ def audit_named(ws: Workspace, path: str, reviewer: str | None = None) -> tuple[
     result = _audited(ws, path, reviewer)
     if not ws.write:
         return result, None
-    pipeline.record(ws, result)
-    report = pipeline.publish(ws, result)
+    recording.record(ws, result)
+    report = recording.publish(ws, result)
     wiki_log.log_page(ws, result, report, if_changed=True)
     return result, report
 
@@ -31,8 +31,8 @@ def audit_many(
         return
     for path in paths:
         result = _audited(ws, path, reviewer)
-        if ws.write and pipeline.record(ws, result):
-            pipeline.publish(ws, result, create=bool(result.review and result.review.disagreements))
+        if ws.write and recording.record(ws, result):
+            recording.publish(ws, result, create=bool(result.review and result.review.disagreements))
         advance(1)
         yield pack(result)
 

@@ -12,7 +12,8 @@ from pathlib import Path
 from vault_adapter.errors import CitewatchError
 from vault_adapter.platform import usable_cores
 from vault_audit.judges.protocols import CitationJudge, Claims, Support, SupportQuestion
-from vault_workflows.audit.pipeline import guarded_audit, is_fresh, publish, with_stored_review
+from vault_workflows.audit.pipeline import guarded_audit, is_fresh, with_stored_review
+from vault_workflows.audit.recording import publish
 from vault_workflows.settings.schema import Settings
 from vault_workflows.state.assistant_verdicts import pages_with_verdicts
 from vault_workflows.state.results import StoredResult, pack

@@ -1,10 +1,9 @@
-"""The way that a page travels, for the daemon and for one-off commands: audit, record, publish."""
+"""Audit one page, for every way in. Storing the result and writing its report are in `recording`."""
 
 import dataclasses
 import os
 import re
 import sqlite3
-from pathlib import PurePosixPath
 from typing import Any
 
 from vault_adapter.errors import CitewatchError, UnreadableError
@@ -22,10 +21,8 @@ from vault_audit.core.finding import Finding
 from vault_audit.judges.protocols import CitationJudge
 from vault_audit.page_checks import PAGE_CHECKS
 from vault_workflows.audit.silencing import with_findings
-from vault_workflows.reports import files as reports
-from vault_workflows.reports.page import render_page_report
 from vault_workflows.state.assistant_verdicts import load_verdicts
-from vault_workflows.state.results import Basis, PageResult, Review, pack
+from vault_workflows.state.results import Basis, PageResult, Review
 from vault_workflows.workspace.workspace import Workspace
 
 _MARKED = re.compile(r"""verified_at|confidence["']?:\W*(?i:authoritative|provisional|stale)""")
@@ -163,36 +160,3 @@ def is_fresh(ws: Workspace, path: str, basis: Basis) -> bool:
     return ws.vault.files.signature(path) == (basis.signature or None) or (
         bool(basis.sha) and ws.vault.sha_of(path) == basis.sha
     )
-
-
-def record(ws: Workspace, result: PageResult) -> bool:
-    """Store a result, unless the page has changed since it was read."""
-    # Checked inside the transaction, or a slow process could put an old result over a newer one.
-    with ws.store.database.transaction():
-        if not is_fresh(ws, result.path, result.basis):
-            return False
-        ws.store.save([pack(with_stored_review(ws, result))])
-    return True
-
-
-def publish(ws: Workspace, result: PageResult, *, create: bool = True) -> str | None:
-    """Write the page's report, and return its path. Without `create`, only one that exists is updated."""
-    if not create and not reports.current_report(ws, "citations", result.path):
-        return None
-    title = f"Audit of {PurePosixPath(result.path).stem}"
-    while True:
-        shown = with_stored_review(ws, result)
-        report = reports.write_report(
-            ws, "citations", result.path, title, render_page_report(shown, ws.vault)
-        )
-        # A review that ended during this writing has had its own report written over.
-        if with_stored_review(ws, result).review == shown.review:
-            return report
-
-
-def refresh(ws: Workspace, path: str, *, judged: bool) -> PageResult:
-    """Audit a page that citewatch has just changed, and update any report on it."""
-    result = guarded_audit(ws, path, judged=judged)
-    if ws.write and record(ws, result):
-        publish(ws, result, create=False)
-    return result

@@ -7,7 +7,6 @@ from vault_adapter.markdown.stamps import Stamp, read_stamp
 from vault_audit.citations.review.codes import STAMP_OUTDATED
 from vault_audit.core.finding import Finding
 from vault_audit.core.frontmatter_check import at_key
-from vault_workflows.reports.phrases import unchecked_citations
 from vault_workflows.reports.priorities import disputes_claim
 from vault_workflows.state.results import PageResult
 
@@ -20,14 +19,14 @@ class Counts(NamedTuple):
 
 def counts_of(result: PageResult) -> Counts:
     tally, coverage = result.tally, result.coverage
-    citations = unchecked_citations(tally) + tally["source-missing"]
+    citations = tally.unchecked_citations + tally.citations("source-missing")
     unchecked = max(coverage.unchecked + coverage.uncited, citations)
-    return Counts(sum(map(_is_open, (*result.findings, *result.accepted))), unchecked + tally["unread"])
+    return Counts(sum(map(_is_open, (*result.findings, *result.accepted))), unchecked + tally.unread)
 
 
 def hides_faults(stamp: Stamp, result: PageResult) -> bool:
     """Say whether the page has more faults than its stamp admits, or has lost a source since."""
-    lost_source = result.tally["source-missing"] > 0 and not (stamp.unchecked or stamp.open)
+    lost_source = result.tally.citations("source-missing") > 0 and not (stamp.unchecked or stamp.open)
     return lost_source or counts_of(result).open > stamp.open
 
 

@@ -24,7 +24,7 @@ from vault_audit.veracity.panel import waves_of
 from vault_audit.veracity.reviewer import CLAIMS_A_CALL, CLAIMS_A_SEARCH
 from vault_audit.veracity.run import Run, RunInProgress, run_locally
 from vault_audit.veracity.votes import LEVELS, SERIOUS, has_converged
-from vault_workflows.audit.pipeline import refresh
+from vault_workflows.audit.recording import refresh
 from vault_workflows.deep.documents import file_name, open_case, open_desk, read_again
 from vault_workflows.deep.veracity_trail import Folder, Trail
 from vault_workflows.workspace.recorded_edits import apply_changes, new_run

@@ -9,10 +9,11 @@ from vault_adapter.files.read import SOURCE_LIMIT, read_bytes
 from vault_adapter.vault.baseline import BASELINE_FILE, Accepted, PageBaseline, render_baseline
 from vault_adapter.vault.renames import fingerprint_of, read_shingles
 from vault_adapter.vault.silenced import Entry
-from vault_audit.core.finding import SEVERITIES, Finding
+from vault_audit.core.finding import Finding
 from vault_audit.judges.registry import NO_JUDGE
 from vault_workflows.audit.parallel import audit_pages, bring_up_to_date
-from vault_workflows.audit.pipeline import is_fresh, publish
+from vault_workflows.audit.pipeline import is_fresh
+from vault_workflows.audit.recording import publish
 from vault_workflows.audit.silencing import covering_entries, with_findings
 from vault_workflows.audit.staleness import out_of_date
 from vault_workflows.reports.files import current_report, forget
@@ -132,7 +133,7 @@ def _sort_out_again(ws: Workspace, outdated: set[str]) -> None:
 
 
 def _has_findings(entry: StoredResult) -> bool:
-    return any(entry.tally[kind] for kind in (*SEVERITIES, "accepted"))
+    return bool(entry.tally.findings() or entry.tally.accepted)
 
 
 def _counted(findings: Iterable[Finding]) -> dict[str, Accepted]:

@@ -1,7 +1,6 @@
 """Create the files of a new wiki, and its owner's first settings."""
 
 import json
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from vault_adapter.writing.safe_write import put
 from vault_workflows.audit.pipeline import guarded_audit
 from vault_workflows.settings.schema import Settings
 from vault_workflows.state.paths import config_file
+from vault_workflows.state.tally import Tally
 from vault_workflows.workspace.workspace import Workspace
 
 _SCHEMA = """\
@@ -93,15 +93,15 @@ def has_its_own_layout(vault: Vault) -> bool:
     return bool(folders) and in_git(vault.root) and not find(vault.root, ".obsidian")
 
 
-def tally_as_a_wiki(ws: Workspace, advance: Callable[[int], object]) -> Counter[str]:
+def tally_as_a_wiki(ws: Workspace, advance: Callable[[int], object]) -> Tally:
     """Count what code would find after `make_wiki`. `ws` is of no further use."""
     vault = ws.vault
     if vault.layout == "plain" and not has_its_own_layout(vault):
         vault.layout, vault.wiki_dir, vault.pages_dir = "convention", "wiki", "wiki/pages"
     vault.is_wiki = True
-    tally: Counter[str] = Counter()
+    tally = Tally()
     for path in vault.pages():
-        tally.update(guarded_audit(ws, path, judged=False, recorded=False).tally)
+        tally.add(guarded_audit(ws, path, judged=False, recorded=False).tally)
         advance(1)
     return tally
 

@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 
 from vault_adapter.errors import CitewatchError, UnreadableError
 from vault_adapter.markdown.page import Page
-from vault_audit.core.finding import SEVERITIES
-from vault_workflows.audit import pipeline
+from vault_workflows.audit import recording
 from vault_workflows.audit.parallel import bring_up_to_date
 from vault_workflows.audit.safe_fixes import safe_edits
 from vault_workflows.audit.staleness import out_of_date
@@ -41,7 +40,7 @@ class FixRun:
         current = set(paths) - outdated
         entries += [entry for entry in ws.store.entries() if entry.path in current] if current else []
         for entry in sorted(entries, key=lambda entry: entry.path):
-            if any(entry.tally[severity] for severity in SEVERITIES):
+            if entry.tally.findings():
                 self.results[entry.path] = entry.unpack()
 
     def current_page(self, path: str) -> Page | None:
@@ -98,7 +97,7 @@ class FixRun:
         return take_back
 
     def audit_again(self, path: str) -> None:
-        self.results[path] = pipeline.refresh(self.ws, path, judged=self.results[path].was_judged)
+        self.results[path] = recording.refresh(self.ws, path, judged=self.results[path].was_judged)
         self._doubted.discard(path)
 
     def _after_a_change(self, paths: Sequence[str], codes: Sequence[str]) -> None:

@@ -11,7 +11,7 @@ from vault_adapter.markdown.frontmatter_edits import SpliceError
 from vault_adapter.markdown.parse import parse_page
 from vault_adapter.markdown.stamps import MARK_KEYS, Mark, mark_edits, page_sha256
 from vault_adapter.writing.safe_write import PageChangedError
-from vault_workflows.audit.pipeline import refresh
+from vault_workflows.audit.recording import refresh
 from vault_workflows.reports.files import current_report
 from vault_workflows.reports.summary import write_summary
 from vault_workflows.state.undo_log import ChangeLog, Undoable

@@ -67,7 +67,7 @@ def _summary(result: PageResult, vault: Vault) -> Iterator[str]:
     yield from (f"- {escape(reason)}" for reason in result.not_run)
     errors = [finding for finding in result.findings if finding.severity == "error"]
     # Uncited claims come first, and there may be a screenful of them.
-    if errors and tally["uncited"]:
+    if errors and tally.codes["uncited-claim"]:
         yield "\nStart with:\n"
         yield from (f"- Line {error.line}: {escape(error.message, 200)}" for error in errors[:_STARTS_LISTED])
     if mendable := sum(bool(finding.fixes) for finding in result.findings):

@@ -106,7 +106,7 @@ class Priorities:
         return len(self._tasks)
 
     def add(self, entry: StoredResult) -> None:
-        if sum(entry.tally[severity] for severity in SEVERITIES) == entry.tally["code citation-unpinned"]:
+        if entry.tally.findings() == entry.tally.codes["citation-unpinned"]:
             return
         for finding in entry.unpack().findings:
             if concern_of(finding) is not Concern.FORM:

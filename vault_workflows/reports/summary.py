@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
@@ -17,7 +16,6 @@ from vault_workflows.reports.page import claim_and_evidence
 from vault_workflows.reports.phrases import (
     assistant_words,
     citation_counts,
-    counts_by_code,
     coverage_words,
     headline,
     judge_words,
@@ -28,6 +26,7 @@ from vault_workflows.reports.phrases import (
 )
 from vault_workflows.reports.priorities import Priorities, concern_of
 from vault_workflows.state.store import DERIVED, Store
+from vault_workflows.state.tally import Tally
 from vault_workflows.workspace.workspace import Workspace
 
 _PAGES_LISTED = 200
@@ -37,7 +36,7 @@ _SOURCES_LISTED = 20
 @dataclass(frozen=True)
 class Summary:
     pages: int
-    tally: Counter[str]
+    tally: Tally
     report: str | None
 
 
@@ -52,7 +51,7 @@ def write_summary(ws: Workspace) -> Summary:
     return Summary(sum(states.values()), tally, write_report(ws, "vault", "", "Audit of the vault", body))
 
 
-def _stored_sections(ws: Workspace) -> tuple[Counter[str], dict[str, list[str]]]:
+def _stored_sections(ws: Workspace) -> tuple[Tally, dict[str, list[str]]]:
     """Return the tally and the sections that come from the results, rendered again only after a change.
 
     Rendering reads every result. The text also depends on the names of the files, through its links.
@@ -61,7 +60,7 @@ def _stored_sections(ws: Workspace) -> tuple[Counter[str], dict[str, list[str]]]
     inputs = hashlib.sha256(repr((names, ws.context(""), ws.vault.warnings)).encode()).hexdigest()
     stored = ws.store.record(*DERIVED)
     if stored and stored.get("inputs") == inputs:
-        return Counter(stored["tally"]), stored["parts"]
+        return Tally(stored["tally"]), stored["parts"]
     # Another process that stores a result meanwhile drops this mark, and then the text is not kept.
     mark = {"rendering": os.urandom(8).hex()}
     ws.store.put_record(*DERIVED, mark)
@@ -70,11 +69,11 @@ def _stored_sections(ws: Workspace) -> tuple[Counter[str], dict[str, list[str]]]
         parts = _render_sections(ws, ws.store.pages_by_state(), tally)
     with ws.store.database.transaction():
         if ws.store.record(*DERIVED) == mark:
-            ws.store.put_record(*DERIVED, {"inputs": inputs, "tally": tally, "parts": parts})
+            ws.store.put_record(*DERIVED, {"inputs": inputs, "tally": tally.stored, "parts": parts})
     return tally, parts
 
 
-def _render_sections(ws: Workspace, states: dict[str, int], tally: Counter[str]) -> dict[str, list[str]]:
+def _render_sections(ws: Workspace, states: dict[str, int], tally: Tally) -> dict[str, list[str]]:
     priorities = Priorities(ws.store.entries())
     return {
         "Most Worth Doing": list(_tasks(ws, priorities, tally)),
@@ -97,7 +96,7 @@ def unread_example(store: Store) -> tuple[str, str] | None:
     return next(((result.path, result.unread[0]) for result in results if result.unread), None)
 
 
-def _tasks(ws: Workspace, priorities: Priorities, tally: Counter[str]) -> Iterator[str]:
+def _tasks(ws: Workspace, priorities: Priorities, tally: Tally) -> Iterator[str]:
     tasks = priorities.top()
     if tasks:
         first = f" These {len(tasks)} come first." if len(priorities) > len(tasks) else ""
@@ -109,23 +108,23 @@ def _tasks(ws: Workspace, priorities: Priorities, tally: Counter[str]) -> Iterat
         yield f"{number}. {size}{where}: {escape(finding.message, 400)} (`{finding.code}`)"
         yield from (f"    - {line}" for line in claim_and_evidence(finding, 250))
         yield f"    - What to do: {escape(task.remedy)}"
-    if len(priorities) > len(tasks) and not tally["accepted"]:
+    if len(priorities) > len(tasks) and not tally.accepted:
         yield "\nToo much for today? After `citewatch baseline`, only new findings show and fail."
 
 
-def _overview(ws: Workspace, states: dict[str, int], tally: Counter[str]) -> Iterator[str]:
+def _overview(ws: Workspace, states: dict[str, int], tally: Tally) -> Iterator[str]:
     yield f"{count(sum(states.values()), 'page')}: **{headline(tally)}**.\n"
     yield f"- {coverage_words(tally)}."
     yield f"- Pages: {page_counts(states, tally) or 'none'}."
     yield f"- {citation_counts(tally)}."
     if example := unread_example(ws.store):
-        yield f"- {unread_words(tally['unread'], code(example[1]), ws.vault.link_to(example[0]))}."
+        yield f"- {unread_words(tally.unread, code(example[1]), ws.vault.link_to(example[0]))}."
     yield from (f"- {words}." for words in silenced_counts(tally))
     for judge, pages in ws.store.pages_by_judge().items():
         yield f"- Judge of {count(pages, 'page')}: {escape(judge_words(judge))}."
     yield from (f"- {escape(words)}." for words in assistant_words(tally))
     yield from (f"- {escape(warning)}" for warning in ws.vault.warnings)
-    if tally["error"] or tally["warning"]:
+    if tally.errors or tally.warnings:
         yield "\n`citewatch audit PAGE` writes a page's own report, and `citewatch fix --all` offers repairs."
 
 
@@ -139,8 +138,8 @@ def _worst_pages(ws: Workspace, troubled: int) -> Iterator[str]:
         yield f"\nAnd {count(troubled - _PAGES_LISTED, 'more page')}, which `citewatch dashboard` lists."
 
 
-def _kinds(tally: Counter[str]) -> Iterator[str]:
-    known = [(all_codes()[name], number) for name, number in counts_by_code(tally)]
+def _kinds(tally: Tally) -> Iterator[str]:
+    known = [(all_codes()[name], number) for name, number in tally.codes.most_common()]
     if known:
         yield "| Count | Code | What it is |\n|--:|---|---|"
     for kind, number in sorted(known, key=lambda entry: SEVERITIES.index(entry[0].severity)):

@@ -1,11 +1,12 @@
 """Append entries to a wiki's log.md."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from vault_adapter.files.git import in_git
+from vault_audit.core.result import Verdict
 from vault_workflows.reports.escape import count, escape
 from vault_workflows.state.results import PageResult
+from vault_workflows.state.tally import Tally
 from vault_workflows.workspace.workspace import Workspace
 
 
@@ -45,19 +46,21 @@ def log_page(
 
 
 def log_vault(
-    ws: Workspace, pages: int, tally: Counter[str], report: str | None, *, fixed: Sequence[str] = ()
+    ws: Workspace, pages: int, tally: Tally, report: str | None, *, fixed: Sequence[str] = ()
 ) -> None:
     """Add one entry for a run over many pages."""
     if keeps_log(ws):
         _append(ws, count(pages, "page"), tally, report, fixed, [])
 
 
-def _counts(tally: Counter[str]) -> str:
-    return ", ".join(f"{tally[name]} {name}" for name in ("supported", "unsupported", "partial", "uncited"))
+def _counts(tally: Tally) -> str:
+    verdicts: tuple[Verdict, ...] = ("supported", "unsupported", "partial")
+    parts = [f"{tally.citations(verdict)} {verdict}" for verdict in verdicts]
+    return ", ".join([*parts, f"{tally.codes['uncited-claim']} uncited"])
 
 
 def _append(
-    ws: Workspace, what: str, tally: Counter[str], report: str | None, fixed: Sequence[str], more: list[str]
+    ws: Workspace, what: str, tally: Tally, report: str | None, fixed: Sequence[str], more: list[str]
 ) -> None:
     lines = [
         f"## [{ws.today}] audit | {what} — {_counts(tally)}",

@@ -1,18 +1,16 @@
 """The result of auditing one page, as an object, as stored and as JSON."""
 
 import json
-from collections import Counter
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
 from vault_audit.core.finding import Finding
-from vault_audit.core.reasons import Reason
 from vault_audit.core.result import CitationResult, ClaimResult, Coverage, Disagreement
-from vault_audit.judges.registry import NO_JUDGE, is_assistant, is_triage
+from vault_audit.judges.registry import NO_JUDGE
+from vault_workflows.state.tally import PageState, Tally
 
-PageState = Literal["error", "warning", "accepted", "unchecked", "clean"]
 STATES: tuple[PageState, ...] = ("error", "warning", "unchecked", "clean")
 _encode = json.JSONEncoder(default=vars, check_circular=False, separators=(",", ":")).encode
 
@@ -82,36 +80,12 @@ class PageResult:
     """What looks like a citation and was not read as one, as written."""
 
     @property
-    def tally(self) -> Counter[str]:
-        """Count citations by verdict, findings by severity and as `code <name>`, and `claims <status>`.
-
-        `likely` counts those of the supported citations that only the local model passed, and `idle`
-        those of the unchecked ones that cover no claim. `judged by <name>` counts an assistant's claims.
-        """
-        tally: Counter[str] = Counter([citation.verdict for citation in self.citations])
-        tally.update([finding.severity for finding in self.findings])
-        tally.update([f"code {finding.code}" for finding in self.findings])
-        tally["uncited"] = tally["code uncited-claim"]
-        tally["likely"] = sum(is_triage(c.judge) and c.verdict == "supported" for c in self.citations)
-        tally["dismissed"] = len(self.dismissed)
-        tally["idle"] = sum(citation.reason is Reason.NO_CLAIM for citation in self.citations)
-        tally["accepted"] = len(self.accepted)
-        tally["accepted faults"] = sum(finding.severity != "info" for finding in self.accepted)
-        tally["unread"] = len(self.unread)
-        for status, number in Counter([claim.status for claim in self.claims]).items():
-            tally[f"claims {status}"] = number
-        for reason, number in Counter([claim.reason for claim in self.claims if claim.reason]).items():
-            tally[f"reason {reason}"] = number
-        for judge, number in Counter([claim.judge for claim in self.claims]).items():
-            tally[f"judged by {judge}"] = number * is_assistant(judge)
-        tally["marked"] = int(self.marked)
-        checked = self.citations or tally["claims supported"] or tally["claims flagged"]
-        tally["nothing to check"] = int(not checked and state_of(tally) == "clean")
-        return +tally
+    def tally(self) -> Tally:
+        return Tally.of(self)
 
     @property
     def state(self) -> PageState:
-        return state_of(self.tally)
+        return self.tally.state
 
     @property
     def was_judged(self) -> bool:
@@ -119,15 +93,15 @@ class PageResult:
 
     @property
     def coverage(self) -> Coverage:
-        return Coverage.of(self.tally)
+        return self.tally.claims
 
     def to_json(self) -> dict[str, Any]:
         tally = self.tally
         return {
             "path": self.path,
-            "result": state_of(tally),
+            "result": tally.state,
             "judge": self.judge,
-            "coverage": Coverage.of(tally).to_json(tally),
+            "coverage": tally.coverage_json(),
             "citations": [citation._asdict() for citation in self.citations],
             "findings": [finding.to_json() for finding in self.findings],
             "dismissed": len(self.dismissed),
@@ -143,7 +117,7 @@ class StoredResult(NamedTuple):
 
     path: str
     basis: Basis
-    tally: Counter[str]
+    tally: Tally
     body: str
     facts: frozenset[str] = frozenset()
     review: Review | None = None
@@ -151,13 +125,13 @@ class StoredResult(NamedTuple):
 
     @property
     def state(self) -> PageState:
-        return state_of(self.tally)
+        return self.tally.state
 
     def unpack(self) -> PageResult:
         known = {
             "path": self.path,
             "basis": self.basis,
-            "marked": bool(self.tally["marked"]),
+            "marked": bool(self.tally.marked),
             "facts": self.facts,
             "review": self.review,
         }
@@ -173,18 +147,5 @@ def pack(result: PageResult) -> StoredResult:
     return StoredResult(result.path, result.basis, result.tally, _encode(body), result.facts, result.review)
 
 
-def state_of(tally: Counter[str]) -> PageState:
-    """A page is clean only if nothing is wrong and no citation or covered claim went unchecked."""
-    if tally["error"] or tally["warning"]:
-        return "error" if tally["error"] else "warning"
-    if tally["accepted faults"]:
-        return "accepted"
-    # A marker on "For example:" leaves nothing unchecked, unless nothing else on the page was understood.
-    idle = tally["idle"] if tally["claims supported"] else 0
-    return (
-        "unchecked" if tally["unchecked"] > idle or tally["claims unchecked"] or tally["unread"] else "clean"
-    )
-
-
 def worst_first(entry: StoredResult) -> tuple[int, int, str]:
-    return -entry.tally["error"], -entry.tally["warning"], entry.path
+    return -entry.tally.errors, -entry.tally.warnings, entry.path

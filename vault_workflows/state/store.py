@@ -2,15 +2,15 @@
 
 import json
 import sqlite3
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from vault_adapter.tracking.dependencies import file_key_of
 from vault_workflows.state.database import Database
 from vault_workflows.state.results import STATES, Basis, PageResult, StoredResult
 from vault_workflows.state.reviews import Reviews
+from vault_workflows.state.tally import Tally
 
 MIGRATIONS = (
     """
@@ -97,9 +97,9 @@ class Store:
                     entry.path,
                     *entry.basis,
                     entry.state,
-                    tally["error"],
-                    tally["warning"],
-                    json.dumps(tally),
+                    tally.errors,
+                    tally.warnings,
+                    json.dumps(tally.stored),
                 )
                 page = sql.execute(
                     "INSERT OR REPLACE INTO pages VALUES "
@@ -164,19 +164,19 @@ class Store:
         # `accepted` is there only in a vault with a baseline.
         return dict.fromkeys(STATES, 0) | counts
 
-    def tally(self) -> Counter[str]:
+    def tally(self) -> Tally:
         """Sum every page's tally, unless the vault's summary has done so since the last change."""
         if summed := (self.record(*DERIVED) or {}).get("tally"):
-            return Counter(summed)
-        return Counter(
+            return Tally(summed)
+        return Tally(
             dict(self.database.rows("SELECT key, sum(value) FROM pages, json_each(tally) GROUP BY key"))
         )
 
-    def tallies(self) -> dict[str, Counter[str]]:
+    def tallies(self) -> dict[str, Tally]:
         rows = self.database.rows("SELECT path, tally FROM pages")
-        return {path: Counter(json.loads(tally)) for path, tally in rows}
+        return {path: Tally(json.loads(tally)) for path, tally in rows}
 
-    def pages_with(self, counted: str) -> list[str]:
+    def pages_with(self, counted: Literal["marked", "unread", "code stamp-outdated"]) -> list[str]:
         """The pages whose tally has this."""
         sql = "SELECT pages.path FROM pages WHERE json_extract(tally, ?) ORDER BY path"
         return [path for (path,) in self.database.rows(sql, f'$."{counted}"')]
@@ -269,4 +269,4 @@ def _fact_ids(sql: sqlite3.Connection, facts: set[str]) -> dict[str, int]:
 
 
 def _packed(row: Any) -> StoredResult:
-    return StoredResult(row[0], Basis._make(row[3:]), Counter(json.loads(row[1])), row[2])
+    return StoredResult(row[0], Basis._make(row[3:]), Tally(json.loads(row[1])), row[2])

@@ -20,7 +20,8 @@ from vault_audit.gates.confidence import Confidence, confidence_of
 from vault_audit.gates.retrieval import Results
 from vault_audit.gates.settings import Profile
 from vault_audit.gates.verification import CHECKS, Gates, Verification
-from vault_workflows.audit.pipeline import audit_snapshot, refresh
+from vault_workflows.audit.pipeline import audit_snapshot
+from vault_workflows.audit.recording import refresh
 from vault_workflows.audit.staleness import is_cited_by_line
 from vault_workflows.search.searcher import Searcher
 from vault_workflows.state.assistant_verdicts import load_verdicts

@@ -1,6 +1,5 @@
 """The vault as the plugin's pane lists it: its worst pages, and the queue of its findings."""
 
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from citewatch.lsp.documents import Document, Location
 from vault_workflows.audit.staleness import needs_judge, out_of_date
 from vault_workflows.state.results import PageResult
+from vault_workflows.state.tally import Tally
 
 _WORST = 10
 _MOST_SILENCED = 100
@@ -66,12 +66,12 @@ def _open_results(location: Location, documents: Iterable[Document]) -> dict[str
     return results
 
 
-def _row(location: Location, path: str, tally: Counter[str]) -> dict[str, Any]:
+def _row(location: Location, path: str, tally: Tally) -> dict[str, Any]:
     return {
         "uri": location.uri_of(path),
         "name": PurePosixPath(path).stem,
-        "errors": tally["error"],
-        "warnings": tally["warning"],
-        "dismissed": tally["dismissed"],
-        "accepted": tally["accepted"],
+        "errors": tally.errors,
+        "warnings": tally.warnings,
+        "dismissed": tally.dismissed,
+        "accepted": tally.accepted,
     }

@@ -9,7 +9,7 @@ from tests.conftest import NO_MODEL, citing, codes, reviewer
 from tests.running import has_ended, until
 from vault_adapter.markdown.stamps import read_stamp
 from vault_audit.citations.review.second_opinion import read_disagreements
-from vault_workflows.audit import parallel, pipeline
+from vault_workflows.audit import parallel, recording
 from vault_workflows.audit.pipeline import audit_page
 from vault_workflows.audit.second_opinion import review_if_due
 from vault_workflows.audit.stamping import NotNowError
@@ -180,7 +180,7 @@ def test_an_audit_that_began_before_a_review_does_not_hide_it(
     program("codex", f"print(json.dumps([{FINDING}]))")
     ws = pump.workspace()
     if slow_audit == "of one page":
-        pipeline.record(ws, audit_and_review(ws, PAGE))
+        recording.record(ws, audit_and_review(ws, PAGE))
     else:
         monkeypatch.setattr(parallel, "guarded_audit", audit_and_review)
         list(parallel.audit_pages(ws, [PAGE]))
@@ -210,7 +210,7 @@ def test_a_result_that_holds_an_earlier_review_does_not_bring_it_back(
 
         monkeypatch.setattr(files, "write_report", review_and_write)
     ws.store.save([pack(old)])
-    pipeline.publish(ws, old)
+    recording.publish(ws, old)
     assert ws.store.result(PAGE).review.disagreements[0].detail == "Second."
     assert "Second." in pump.report("p")
 
