@@ -61,7 +61,7 @@ def test_a_result_for_text_that_has_since_changed_is_dropped(pump, claude):
         return {"answers": [answer]}
 
     claude.respond = save_meanwhile
-    pump.page("p", citing())
+    pump.page("p", "It is a strong pump.^[raw/pump.md]\n")
     ws, shared = pump.workspace("claude"), SharedState(pump.root)
     shared.jobs.add_swept([PAGE], "judge", 0)
     run_job(ws, shared, shared.jobs.get(PAGE), print)
