@@ -19,6 +19,7 @@ from vault_workflows.state.paths import state_path
 if TYPE_CHECKING:
     from vault_audit.core.finding import Finding
     from vault_workflows.assistant.new_findings import AgentSession
+    from vault_workflows.assistant.new_marks import NewMark
 
 _NOTES_KEPT_FOR = 7 * 24 * 3600
 _LARGE_VAULT = 500
@@ -27,6 +28,7 @@ _LARGE_VAULT = 500
 def reply_to(event: Event, vault: Path | None = None) -> Json | None:
     """Return what to print, or None if there is nothing to say. `vault` replaces the search for one."""
     found: list[tuple[str, Finding]] = []
+    marks: list[NewMark] = []
     send_back = False
     for root, files in _vaults(event, vault).items():
         with _session(root, event.session) as session:
@@ -41,16 +43,27 @@ def reply_to(event: Event, vault: Path | None = None) -> Json | None:
                     ends_turn=event.kind == "stop", heard_edits=event.agent.hears_context
                 )
                 new, send_back = at_stop.found, send_back or at_stop.send_back
+                marks += [
+                    one._replace(path=_as_the_agent_sees(root / one.path, event)) for one in at_stop.marks
+                ]
         found += [(_as_the_agent_sees(root / path, event), finding) for path, finding in new]
-    if not found:
+    if not found and not marks:
         return None
     from citewatch.hook import wording
 
     if event.kind == "edit":
         return event.agent.add_context(wording.after_edit(found))
+    reply: Json = {}
+    for_the_person = []
     if send_back:
-        return event.agent.send_back(wording.at_stop(found))
-    return event.agent.tell_person(wording.at_stop(found))
+        reply = event.agent.send_back(wording.at_stop(found, has_new_marks=bool(marks)))
+    elif found:
+        for_the_person.append(wording.at_stop(found))
+    if marks:
+        for_the_person.append(wording.new_marks(marks))
+    if for_the_person:
+        reply |= event.agent.tell_person("\n\n".join(for_the_person)) or {}
+    return reply or None
 
 
 def _vaults(event: Event, given: Path | None) -> dict[Path, list[Path]]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from vault_audit.core.finding import SEVERITIES, Finding
+from vault_workflows.assistant.new_marks import NewMark
 from vault_workflows.reports.escape import count, one_line
 
 _MOST_FINDINGS = 8
@@ -18,14 +19,25 @@ def after_edit(found: Sequence[tuple[str, Finding]]) -> str:
     return _listed(f"citewatch compared this edit with the sources that it cites, and has {findings}.", found)
 
 
-def at_stop(found: Sequence[tuple[str, Finding]]) -> str:
+def at_stop(found: Sequence[tuple[str, Finding]], *, has_new_marks: bool = False) -> str:
     severities = Counter(finding.severity for _, finding in found)
     counts = [count(severities[name], f"new {name}") for name in SEVERITIES if severities[name]]
-    return _listed(
-        f"citewatch found {' and '.join(counts)} after the changes of this turn. "
-        "This is its only notice of them.",
-        found,
-    )
+    opening = f"citewatch found {' and '.join(counts)} after the changes of this turn. "
+    if has_new_marks:
+        opening += "A `mine` comment is the owner's to add, and one from this turn clears no finding. "
+    return _listed(f"{opening}This is its only notice of them.", found)
+
+
+def new_marks(marks: Sequence[NewMark]) -> str:
+    """Word for the person what the agent has marked as theirs."""
+    lines = [
+        f"citewatch: {count(len(marks), '`mine` mark')} appeared in this turn. What one covers counts as "
+        "your own, and is no longer checked. If it is not yours, delete the comment."
+    ]
+    lines += [f"- The {one.extent} in {_quoted(one.path)}, line {one.line}" for one in marks[:_MOST_FINDINGS]]
+    if len(marks) > _MOST_FINDINGS:
+        lines.append(f"- And {len(marks) - _MOST_FINDINGS:,} more")
+    return "\n".join(lines)
 
 
 def _listed(opening: str, found: Sequence[tuple[str, Finding]]) -> str:

@@ -18,6 +18,8 @@ _STAMP = lazy(
     rf"|({_TIME})(?![^\s*]))\**",
     re.MULTILINE,
 )
+_ANY_STAMP = lazy(rf"{_STAMP.pattern}|(?<= )\[({_TIME})\]", re.MULTILINE)
+"""Some transcripts run on, with times in the middle of their lines."""
 _AUTOMATIC = lazy(
     r"<\d\d:\d\d:\d\d\.\d{3}><c|auto(?:matic(?:ally)?)?[- ](?:generated|transcri|captions)"
     r"|-orig\.\w+$|\.auto\.|(?:NOTE|by|with|model:|source:) (?:\w+[ -])?whisper|otter\.ai",
@@ -78,14 +80,14 @@ def read_transcript(source: Source, file: File) -> Source:
     first = _STAMP.search(text, 0, 4000)
     if not first or _seconds(first[1] or first[2]) > (600 if first[1] else 59):
         return source
-    stamps = list(_STAMP.finditer(text))
-    cues = tuple(Cue(stamp.start(), _seconds(stamp[1] or stamp[2])) for stamp in stamps)
-    if len(cues) < (2 if first[1] else 3) or any(b.seconds < a.seconds for a, b in pairwise(cues)):
-        return source
-    automatic = bool(_AUTOMATIC.search(f"{source.path}\n{text[: first.start()]}"))
-    return replace(
-        source, text=_STAMP.sub(lambda stamp: " " * len(stamp[0]), text), cues=cues, automatic=automatic
-    )
+    for pattern in (_ANY_STAMP, _STAMP):
+        stamps = [(stamp.start(), next(filter(None, stamp.groups()))) for stamp in pattern.finditer(text)]
+        cues = tuple(Cue(start, _seconds(time)) for start, time in stamps)
+        if len(cues) >= (2 if first[1] else 3) and all(a.seconds <= b.seconds for a, b in pairwise(cues)):
+            automatic = bool(_AUTOMATIC.search(f"{source.path}\n{text[: first.start()]}"))
+            spoken = pattern.sub(lambda stamp: " " * len(stamp[0]), text)
+            return replace(source, text=spoken, cues=cues, automatic=automatic)
+    return source
 
 
 def _words(line: str) -> str:

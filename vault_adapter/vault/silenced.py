@@ -11,6 +11,7 @@ from vault_adapter.vault.renames import Shingles, read_shingles, resembles, samp
 from vault_adapter.vault.vault import Vault
 
 SILENCING_FILES = (DISMISSALS_FILE, BASELINE_FILE)
+_NO_FINGERPRINT = -1
 
 
 class Entry(NamedTuple):
@@ -53,7 +54,7 @@ class Silenced:
         # A page that the baseline knows under this name has not been renamed, whatever it resembles.
         if resembles(words, self.baseline.pages.get(path, PageBaseline()).fingerprint):
             return []
-        others = {other for number in (*words, None) for other in self._by_sample.get(number, ())}
+        others = {other for number in (*words, _NO_FINGERPRINT) for other in self._by_sample.get(number, ())}
         return [
             entry
             for other in sorted(others - {path})
@@ -68,12 +69,12 @@ class Silenced:
         return bool(fingerprint) and not resembles(read_shingles(self._vault, page), fingerprint)
 
     @cached_property
-    def _by_sample(self) -> dict[int | None, set[str]]:
-        """The pages whose fingerprints hold each hash. Those without a fingerprint are under None."""
-        pages: dict[int | None, set[str]] = {}
+    def _by_sample(self) -> dict[int, set[str]]:
+        """The pages whose fingerprints hold each hash."""
+        pages: dict[int, set[str]] = {}
         for path, entries in self._entries.items():
             for fingerprint in {entry.fingerprint for entry in entries}:
-                for number in sample_of(fingerprint) or [None]:
+                for number in sample_of(fingerprint) or [_NO_FINGERPRINT]:
                     pages.setdefault(number, set()).add(path)
         return pages
 

@@ -53,6 +53,8 @@ def standing(seen: Sequence[Observation]) -> Observation | None:
 
 
 def decide(cover: Cover, seen: Sequence[Observation]) -> Decision:
+    # The owner answers for what they have marked as their own.
+    seen = [one for one in seen if one.claim not in cover.own or one.reason is Reason.OWN]
     of_claims: dict[int, list[Observation]] = defaultdict(list)
     of_citations: dict[int, list[Observation]] = defaultdict(list)
     for one in seen:
@@ -235,6 +237,11 @@ def _overlap(one: Finding, other: Finding) -> bool:
 def _repeats(cover: Cover, claim: Claim, finding: Finding, in_quote: Finding) -> bool:
     """Tell whether the finding is about a faulty quote of the footnote, which the sentence repeats."""
     quote = in_quote.claim.casefold().rstrip(".")
+    if finding.code.startswith("quote-") and in_quote.code.startswith("quote-"):
+        # The sentence may quote less than its footnote does, or more.
+        own = finding.claim.casefold().rstrip(".")
+        if own in quote or (quote in own and finding.severity == in_quote.severity):
+            return True
     if not finding.span or not quote or quote not in claim.sentence.text.casefold():
         return False
     return cover.document.wording.plain(finding.span).casefold() in quote

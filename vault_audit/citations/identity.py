@@ -13,6 +13,7 @@ from vault_adapter.sources.source_page import declared_sources
 from vault_adapter.tracking.tracked_vault import TrackedVault
 from vault_audit.catalog import all_codes
 from vault_audit.core.finding import Finding, short_hash
+from vault_audit.core.reasons import Reason
 from vault_audit.core.result import ClaimResult
 
 
@@ -89,7 +90,9 @@ class _Citing:
         block = self.page.block_at(span[0])
         if block:
             span = block.start, block.end
-        return [claim for claim in self._claims_in(span) if not claim.citations]
+        return [
+            claim for claim in self._claims_in(span) if not claim.citations and claim.reason is not Reason.OWN
+        ]
 
     def _claims_in(self, span: Span) -> Sequence[ClaimResult]:
         first = bisect_right(self.claims, span[0], key=lambda claim: claim.end)

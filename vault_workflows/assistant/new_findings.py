@@ -14,11 +14,13 @@ from vault_adapter.errors import UnreadableError
 from vault_adapter.files import git
 from vault_adapter.files.git_arrivals import tips
 from vault_adapter.files.read import decode
+from vault_adapter.markdown.own_marks import own_marks
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.parse import parse_page
 from vault_adapter.sources.source_page import is_source_page, named_sources, own_citekey
 from vault_audit.core.finding import Finding
 from vault_workflows.assistant import turn_start
+from vault_workflows.assistant.new_marks import NewMark, new_marks, without
 from vault_workflows.audit.past import Contents, as_it_was
 from vault_workflows.state.agent_turns import AgentTurns, Turn
 from vault_workflows.workspace.workspace import Workspace
@@ -36,6 +38,8 @@ class AtStop(NamedTuple):
     found: list[NewFinding]
     send_back: bool
     """False once the agent has been sent back too often. Then the findings are for the person."""
+    marks: list[NewMark]
+    """Those that were added in this turn. They are for the person."""
 
 
 class AgentSession:
@@ -60,9 +64,10 @@ class AgentSession:
         turn, found = self._turn(), []
         for path in filter(self._ws.vault.is_page, originals):
             self._turns.note_edit(self._name, path, originals[path])
-            new = self._findings([path], lambda finding: finding.severity != "info")
+            start = {path: self._turns.file_at(path, turn.began)}
+            unmarked, _ = self._without_new_marks(turn, start)
+            new = self._findings([path], lambda finding: finding.severity != "info", unmarked)
             if new:
-                start = {path: self._turns.file_at(path, turn.began)}
                 new = self._without_old(new, turn, start, self._earlier_states(turn, start))
             told = self._turns.tell(self._name, path, [each.finding.id for each in new])
             found += [each for each in new if each.finding.id not in told]
@@ -75,7 +80,8 @@ class AgentSession:
         """
         turn = self._turn()
         start = self._start_of(turn)
-        found = self._findings(self._pages_to_check(start), _is_worth_a_stop)
+        unmarked, marks = self._without_new_marks(turn, start)
+        found = self._findings(self._pages_to_check(start), _is_worth_a_stop, unmarked)
         if found:
             found = self._without_old(found, turn, start, self._earlier_states(turn, start))
             root = self._ws.vault.root
@@ -84,6 +90,8 @@ class AgentSession:
             }
             heard = self._turns.told(self._name) if heard_edits else set()
             found = [each for each in found if each.path not in restored]
+            # An agent that has answered a warning with a mark hears that this did not clear it.
+            heard -= {each.finding.id for each in found if each.path in unmarked}
             found = [
                 each for each in found if each.finding.severity == "error" or each.finding.id not in heard
             ]
@@ -92,7 +100,7 @@ class AgentSession:
         send_back = bool(found) and turn.sent_back < MOST_SENT_BACK
         if ends_turn and not send_back:
             self._begin_turn(turn.label)
-        return AtStop(found, send_back)
+        return AtStop(found, send_back, marks)
 
     def _begin_turn(self, label: str) -> None:
         commits = tips(self._ws.vault.root)
@@ -159,11 +167,39 @@ class AgentSession:
                 return True
         return False
 
-    def _findings(self, paths: Sequence[str], wanted: Callable[[Finding], bool]) -> list[NewFinding]:
+    def _without_new_marks(self, turn: Turn, start: Contents) -> tuple[dict[str, Page], list[NewMark]]:
+        """Return the changed pages that have new marks, as they would be without those, and the marks."""
+        vault, pages = self._ws.vault, []
+        for path in start:
+            if path in vault.files and vault.is_page(path) and vault.mentions(path, "mine"):
+                with contextlib.suppress(UnreadableError):
+                    pages.append(vault.read_page(path))
+        pages = [page for page in pages if own_marks(page)]
+        states = self._earlier_states(turn, start) if pages else []
+        # A page keeps its marks when it is renamed.
+        gone = [path for path in start if path not in vault.files and vault.is_page(path)]
+        unmarked, added = {}, []
+        for page in pages:
+            texts = [state.get(path) for state in states for path in (page.path, *gone)]
+            marks = new_marks(page, filter(None, (_parsed(self._ws, page.path, data) for data in texts)))
+            if marks:
+                unmarked[page.path] = without(self._ws, page, marks)
+                added += [NewMark(page.path, page.line_of(mark.span[0]), mark.extent) for mark in marks]
+        return unmarked, added
+
+    def _findings(
+        self, paths: Sequence[str], wanted: Callable[[Finding], bool], unmarked: Mapping[str, Page]
+    ) -> list[NewFinding]:
+        from vault_workflows.audit.pipeline import audit_snapshot
+
         found = []
         for path in paths:
-            if path in self._ws.vault.files:
-                found += [NewFinding(path, each) for each in _audit(self._ws, path) if wanted(each)]
+            findings: Sequence[Finding] = ()
+            if path in unmarked:
+                findings = audit_snapshot(self._ws, unmarked[path], judged=False, recorded=False).findings
+            elif path in self._ws.vault.files:
+                findings = _audit(self._ws, path)
+            found += [NewFinding(path, each) for each in findings if wanted(each)]
         return found
 
     def _without_old(

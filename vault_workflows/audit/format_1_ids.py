@@ -6,7 +6,8 @@ records only the code. A search or a judge chose the passage, so each likely str
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import combinations
+from contextlib import suppress
+from itertools import combinations, product
 
 from vault_adapter.errors import UnreadableError
 from vault_adapter.formats.source import Source
@@ -14,26 +15,51 @@ from vault_adapter.markdown.plain_text import plain_text
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
 from vault_adapter.sources.cache import Sources
+from vault_audit.core.document.document import Document
 from vault_audit.core.finding import Finding, short_hash
+from vault_workflows.workspace.workspace import Workspace
 
 _PIECE = lazy(r"""\S.*?(?:[.!?…][)\]"'”’»*_`]*(?=\s)|[,;](?=\s)|[。！？；，]|$)""", re.M)
 """Words up to a place where a passage may have ended."""
+_NUMBER = lazy(r"\d+(?:[.,]\d+)*")
 _LONGEST_PASSAGE = 430
 _PIECES_TRIED = 40
 _PIECES_QUOTED = 4
 _MOST_SEARCHED = 500_000
 
 
-def among(ids: Collection[str], finding: Finding, sources: Sources) -> str:
-    """Return the one of `ids` that this finding had, or an empty string."""
+def among(ids: Collection[str], finding: Finding, path: str, ws: Workspace) -> str:
+    """Return the one of `ids` that this finding, on the page at `path`, had. Otherwise an empty string."""
     if not ids:
         return ""
-    claim = finding.claim or finding.message
-    for path, passage in _shown(finding, sources):
-        old_id = short_hash(finding.code, claim, path, passage, finding.subject)
-        if old_id in ids:
-            return old_id
+    names = list(product(_claims(finding, path, ws), _subjects(finding)))
+    for source, passage in _shown(finding, ws.sources):
+        for claim, subject in names:
+            old_id = short_hash(finding.code, claim, source, passage, subject)
+            if old_id in ids:
+                return old_id
     return ""
+
+
+def _claims(finding: Finding, path: str, ws: Workspace) -> list[str]:
+    """The finding for a block's uncited claims may have named another of them."""
+    claims = [finding.claim or finding.message]
+    if finding.code == "uncited-claim" and finding.span:
+        with suppress(UnreadableError):
+            page = ws.vault.read_page(path)
+            block = page.block_at(finding.span[0])
+            if block:
+                claims += [one.text for one in Document.of_page(page).within((block.start, block.end))]
+    return claims
+
+
+def _subjects(finding: Finding) -> list[str]:
+    """A date, a range or an amount may have been named by another part of it."""
+    if not finding.code.startswith("figure-"):
+        return [finding.subject]
+    written = [word for word in finding.claim.split() if finding.subject in word]
+    parts = [part for word in (finding.subject, *written) for part in _NUMBER.findall(word)]
+    return list(dict.fromkeys([finding.subject, *parts]))
 
 
 def _shown(finding: Finding, sources: Sources) -> Iterator[tuple[str, str]]:

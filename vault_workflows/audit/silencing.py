@@ -46,7 +46,7 @@ def covering_entries(
         return Covered({}, set())
     left = dict(enumerate(findings))
     own = silenced.under_name(path)
-    entries = _take(ws, own, left)
+    entries = _take(ws, path, own, left)
     if not left:
         return Covered(entries, set())
     words = read_shingles(ws.vault, path) if text is None else shingles_of(text)
@@ -55,11 +55,11 @@ def covering_entries(
     entries |= _take_by_code(unchanged, Counter(entries.values()), left)
     others = silenced.of_lookalikes(path, words, {finding.code for finding in left.values()})
     has_left = cache(silenced.has_left)
-    entries |= _take(ws, [entry for entry in others if has_left(entry.page, entry.fingerprint)], left)
+    entries |= _take(ws, path, [entry for entry in others if has_left(entry.page, entry.fingerprint)], left)
     return Covered(entries, {entry.page for entry in others})
 
 
-def _take(ws: Workspace, entries: Sequence[Entry], left: dict[int, Finding]) -> dict[int, Entry]:
+def _take(ws: Workspace, path: str, entries: Sequence[Entry], left: dict[int, Finding]) -> dict[int, Entry]:
     """Take out of `left` the findings that have one of these entries' ids."""
     by_id: dict[str, list[Entry]] = {}
     old_ids: dict[str, set[str]] = {}
@@ -71,7 +71,7 @@ def _take(ws: Workspace, entries: Sequence[Entry], left: dict[int, Finding]) -> 
     used: Counter[Entry] = Counter()
     for index, finding in list(left.items()):
         named = by_id.get(finding.id, [])
-        old_id = format_1_ids.among(old_ids.get(finding.code, set()), finding, ws.sources)
+        old_id = format_1_ids.among(old_ids.get(finding.code, set()), finding, path, ws)
         for entry in sorted([*named, *by_id.get(old_id, ())], key=lambda entry: not entry.dismissal):
             if entry.dismissal or used[entry] < entry.times:
                 used[entry] += 1

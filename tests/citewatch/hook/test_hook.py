@@ -428,3 +428,18 @@ def test_its_own_failure_is_told_to_the_person(agent, configure, cli):
     done = cli("hook", input=json.dumps({**agent.common(), "hook_event_name": "Stop"}))
     assert (done.code, list(done.json)) == (0, ["systemMessage"])
     assert "citewatch checked nothing" in done.json["systemMessage"] and "config.toml" in done.out
+
+
+@pytest.mark.parametrize("marked", ["{}<!-- mine -->\n", "%%mine: page%%\n\n{}\n"])
+def test_an_agents_mark_is_told_to_the_person_and_clears_nothing(marked, pump, cli):
+    agent, head = ClaudeCode(cli, pump), "---\nsources: [raw/pump.md]\n---\n"
+    claim = "The seal lasts for 750 hours."
+    agent.prompt()
+    assert "750" in agent.write(head + claim)
+    agent.write(head + marked.format(claim))
+    reply = agent.send("Stop")
+    assert ("750" in reply["reason"], "p.md" in reply["systemMessage"]) == (True, True)
+    assert "decision" not in agent.send("Stop", stop_hook_active=True)
+    agent.prompt()
+    assert agent.write(head + "# Pump\n\n" + marked.format(claim)) is None
+    assert agent.send("Stop") is None

@@ -108,11 +108,11 @@ def test_in_automatic_captions_a_pronoun_opens_a_sentence(quote, severity, check
     assert check(vtt, quote, "raw/talk.vtt", "[00:03]")["severity"] == severity
 
 
-def test_captions_that_a_person_wrote_are_held_to_the_letter(check):
+def test_captions_that_a_person_wrote_may_be_tidied_and_their_words_are_offered(check):
     finding = check(
         captions(TALK, automatic=False), "the site takes a cut from every order", "raw/t.vtt", "[00:03]"
     )
-    assert (finding["severity"], finding["fixes"][0]["title"]) == ("warning", "Put in the source's words")
+    assert (finding["severity"], finding["fixes"][0]["title"]) == ("info", "Put in the source's words")
 
 
 @pytest.mark.parametrize("turn", ["- Cancel", "&gt;&gt; Cancel", "TOM: Cancel"])

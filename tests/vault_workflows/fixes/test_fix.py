@@ -248,7 +248,7 @@ def test_no_page_is_mended_if_one_of_them_has_changed(misspelt):
 
 
 def test_a_misspelt_file_is_mended_in_the_source_page_that_names_it(pump, audit):
-    pump.page("pump-manual", "**Source:** raw/manuals/pump.txt\n")
+    pump.page("pump-manual", "**Source:** raw/manuals/pump.txt\n\nThe pump is strong.\n")
     pump.page("p", citing().replace("raw/pump.md", "[[pump-manual]]"))
     (pump.root / "raw/pump.md").rename(pump.root / "raw/pumps.txt")
     fix(pump, {APPLY: ["y"]}, "p")

@@ -24,7 +24,7 @@ FIGURE_NOT_IN_SOURCE = Code(
     "warning",
     finds="A figure in a claim or a synthesis that is in none of the sources that cover it.",
     matters="Invented figures most often stand beside a real citation.",
-    remedy="Correct the figure or cite its source. If you worked it out yourself, dismiss the finding.",
+    remedy="Correct the figure or cite its source. If you worked it out yourself, mark it as yours.",
     verdict="partial",
     example=Example(page="The dose is 250 mg.^[raw/source.md]", source="Adults take a dose of 250 mcg."),
 )

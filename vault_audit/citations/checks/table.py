@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from vault_audit.citations.checks.copies import check_copy
 from vault_audit.citations.checks.figures import check_described_figures, check_figures
 from vault_audit.citations.checks.form import check_form, check_labels
+from vault_audit.citations.checks.own import check_own
 from vault_audit.citations.checks.quotations import check_quotations
 from vault_audit.citations.checks.quotes import check_quotes
 from vault_audit.citations.checks.references import check_page_sources, check_references
@@ -23,6 +24,7 @@ OF_A_CITATION: tuple[Callable[[Cover, int], Iterable[Observation]], ...] = (
 """Each is given the citation's number."""
 
 OF_THE_PAGE: tuple[Callable[[Cover], Iterable[Observation]], ...] = (
+    check_own,
     check_labels,
     check_page_sources,
     check_quotations,

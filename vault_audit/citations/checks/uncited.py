@@ -25,7 +25,7 @@ UNCITED_CLAIM = Code(
     "warning",
     finds="A factual claim beyond common knowledge that no citation covers.",
     matters="Nothing can be checked against a claim that names no source, so an invented one stays unseen.",
-    remedy="Cite a source, weaken the claim or drop it. If it is common knowledge, dismiss the finding.",
+    remedy="Cite a source, or drop the claim. If it is your own or common knowledge, mark it as yours.",
     example=Example("The dam was built in 1931."),
 )
 
@@ -44,7 +44,8 @@ def check_uncited(cover: Cover, judge: CitationJudge | None) -> Iterator[Observa
     if not blocks:
         return
     page = cover.page
-    texts = [page.plain((claims[0].span[0], claims[0].sentence.block.end)) for claims in blocks]
+    own = [cover.claims[number].span for number in cover.own]
+    texts = [page.plain((claims[0].span[0], claims[0].sentence.block.end), own) for claims in blocks]
     if judge is None:
         answers = [Claims(chief_claim(text), "code") for text in texts]
     else:
@@ -66,7 +67,8 @@ def check_uncited(cover: Cover, judge: CitationJudge | None) -> Iterator[Observa
 
 def _uncovered(cover: Cover) -> Iterator[list[Claim]]:
     """Yield the uncovered claims of each block."""
-    uncovered = (claim for claim in cover.claims if not claim.citations and not claim.excused)
+    uncovered = [claim for claim in cover.claims if not claim.citations and not claim.excused]
+    uncovered = [claim for claim in uncovered if claim.number not in cover.own]
     for block, claims in groupby(uncovered, key=lambda claim: claim.sentence.block):
         if cover.view.vault.layout != "other" or block.kind == "paragraph":
             yield list(claims)

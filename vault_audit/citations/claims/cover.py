@@ -8,6 +8,7 @@ from typing import NamedTuple
 from vault_adapter.citations.locator import Locator
 from vault_adapter.citations.model import Citation, Reference
 from vault_adapter.formats.source import Source
+from vault_adapter.markdown.own_marks import is_own, own_marks
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.sources.source_page import DeclaredSource
@@ -91,6 +92,18 @@ class Cover:
             if citation.reading.quotes and self.in_focus((citation.start, citation.end))
         }
         return match_quotes(self.cited, wanted, self.literal)
+
+    @cached_property
+    def own(self) -> frozenset[int]:
+        """The numbers of the claims that the owner has marked as their own."""
+        marks = own_marks(self.page)
+        if not marks:
+            return frozenset()
+        return frozenset(
+            claim.number
+            for claim in self.claims
+            if is_own(marks, (claim.sentence.start, claim.sentence.stop), is_cited=bool(claim.citations))
+        )
 
     def citing_words(self, citation: Citation) -> str:
         """Return the first sentence that cites it."""

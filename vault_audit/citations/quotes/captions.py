@@ -1,20 +1,32 @@
-"""Allow for what speech recognition mishears, so that a quote which repairs it is not accused."""
+"""Allow for speech: a quote may tidy it, or repair what was misheard, without being accused."""
 
 import re
 
+from vault_adapter.citations.model import Citation
 from vault_adapter.formats.source import Source
 from vault_adapter.patterns import lazy
 from vault_audit.citations.quotes.search import QuoteMatch
 from vault_audit.core.quotes.diff import Change
-from vault_audit.core.text.languages import clauses, vocabulary_of
+from vault_audit.core.text.languages import LANGUAGES, clauses, vocabulary_of
 from vault_audit.core.text.numbers import readings
+from vault_audit.core.text.polarity import are_opposed, negations_in
 from vault_audit.core.text.tokens import CURRENCIES, Token, tokens_of
+from vault_audit.core.text.words import finder
 
 _NEARBY = 600
 """Characters on each side of a quote, which is about a minute of speech."""
 _SMALL = 12
 """Figures up to this are said so often that one nearby shows nothing by itself."""
 _SOUNDS_ALIKE = 55
+_HEDGE, _BOUND = finder("hedges"), finder("over", "under", "about")
+_SMALL_WORDS = frozenset(
+    word
+    for language in LANGUAGES
+    for kind in ("joiners", "pronouns", "articles")
+    for word in language.get(kind, "").split()
+)
+_TIME = lazy(r"\d{1,3}(?::\d\d){1,2}(?:\.\d+)?")
+_WORD, _LATIN_WORD = lazy(r"[^\W\d_]{2,}"), lazy(r"[a-z]{4}")
 _STOP = lazy(r"[.!?。！？](?!\d)")
 
 
@@ -45,41 +57,72 @@ def restores_a_figure(match: QuoteMatch, change: Change) -> bool:
     return all(said & _values(figure) for figure in figures)
 
 
-def is_minor_repair(match: QuoteMatch) -> bool:
-    """Tell whether a quote of automatic captions differs in nothing but words that carry little."""
-    if not is_automatic(match.source):
-        return False
+def is_speech(source: Source, citation: Citation) -> bool:
+    """A text that is cited by time is a transcript, whatever its format."""
+    reading = citation.reading
+    references = [*reading.references, *(one for quote in reading.quotes for one in quote.references)]
+    return source.is_transcript or source.automatic or any(one.locator.times for one in references)
+
+
+def drops_a_time(change: Change) -> bool:
+    """Tell whether all that a change alters is a time stamp, which is no part of what was said."""
+    original = _TIME.sub("", change.original)
+    return original != change.original and _substance(original) == _substance(change.quoted)
+
+
+def is_tidied(match: QuoteMatch) -> bool:
+    """Tell whether a quote of speech differs in nothing but words that carry little."""
     if match.fault:
-        # Captions seldom mark where a sentence ends, and a pronoun most often opens the next.
+        # Automatic captions seldom mark where a sentence ends, and a pronoun most often opens the next.
         words = clauses(match.quote.text)
         opens_sentence = match.fault.side < 0 and vocabulary_of(words).pattern("pronouns").match(words)
-        return match.fault.rewords or bool(opens_sentence)
+        return is_automatic(match.source) and (match.fault.rewords or bool(opens_sentence))
     changes = match.near.changes if match.near else ()
     return bool(changes) and not any(_is_weighty(change, match) for change in changes)
 
 
 def _is_weighty(change: Change, match: QuoteMatch) -> bool:
-    """Tell whether a change touches a figure, a negation or a name."""
-    sides = change.quoted, change.original
-    # Spoken figures have no signs, and a speaker may say one twice.
-    mine, theirs = ({value for token in tokens_of(side) for value in _values(token)} for side in sides)
-    if change.alters and change.quoted.rstrip("% ") != change.original:
+    """Tell whether a change touches a figure, a negation, a hedge or a name, or turns the sense round."""
+    quoted, original = change.quoted, _TIME.sub("", change.original)
+    if change.alters and quoted.rstrip("% ") != original and not drops_a_time(change):
         return True
-    vocabulary = vocabulary_of(clauses(match.quote.text))
-    denials = [bool(vocabulary.negations(clauses(side))) for side in sides]
-    return mine != theirs or denials[0] != denials[1] or _changes_a_name(change, match)
+    if _substance(quoted) != _substance(original):
+        return True
+    if any(are_opposed(mine.key, theirs.key) for mine in tokens_of(quoted) for theirs in tokens_of(original)):
+        return True
+    beside_a_figure = any(token.is_figure for token in tokens_of(match.quote.text[change.at[0] :])[:3])
+    if beside_a_figure and _found(_BOUND, quoted) != _found(_BOUND, original):
+        return True
+    return _found(_HEDGE, quoted) != _found(_HEDGE, original) or _changes_a_name(change, match)
+
+
+def _substance(words: str) -> tuple[set[str], bool]:
+    """Return the figures, and whether anything is denied. A speaker may say a figure twice."""
+    return {value for token in tokens_of(words) for value in _values(token)}, bool(negations_in(words))
+
+
+def _found(pattern: re.Pattern[str], words: str) -> set[str]:
+    return {word.casefold() for word in pattern.findall(words)}
 
 
 def _changes_a_name(change: Change, match: QuoteMatch) -> bool:
-    """Tell whether the quote has a name that is not like the word in the captions."""
+    """Tell whether the quote has a name that is not like what was heard."""
     from rapidfuzz.fuzz import partial_ratio
 
-    opens_sentence = not match.quote.text[: change.at[0]].strip(" .…") or _STOP.search(
-        match.quote.text[: change.at[0]].rstrip()[-1:]
-    )
-    words = re.findall(r"[^\W\d_]{2,}", change.quoted)[bool(opens_sentence) :]
+    before = match.quote.text[: change.at[0]].rstrip()
+    opens_sentence = not before.strip(" .…") or _STOP.search(before[-1:])
+    names = {word.casefold() for word in _WORD.findall(change.quoted) if word[0].isupper()}
+    written = {word.casefold() for word in _WORD.findall(change.original) if word[0].isupper()}
+    if opens_sentence and not (names and written):
+        names -= {word.casefold() for word in _WORD.findall(change.quoted)[:1]}
+    names -= _SMALL_WORDS
     heard = change.original.casefold()
-    return any(word[0].isupper() and partial_ratio(word.casefold(), heard) < _SOUNDS_ALIKE for word in words)
+    if not is_automatic(match.source) and names and written - names - _SMALL_WORDS:
+        return True  # Whoever wrote it down knew it for a name, and gave another.
+    # Speech recognition spells a foreign name in its own script, where no likeness can be measured.
+    if heard and not _LATIN_WORD.search(heard) and not match.quote.text.isascii():
+        names = {name for name in names if not name.isascii()}
+    return any(partial_ratio(name, heard) < _SOUNDS_ALIKE for name in names)
 
 
 def _values(token: Token) -> set[str]:

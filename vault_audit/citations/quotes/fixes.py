@@ -85,7 +85,8 @@ def real_words(
         if not all(any(a <= start and end <= b for a, b in allowed) for start, end in spans):
             fixes = right_range(cited, citation, moved, [moved if s is one else s for s in matches])
             edits += [edit for fix in fixes for edit in fix.edits]
-    in_claim = _same_figures_in_claim(cited, citation, one)
+    in_claim = _same_quote_in_claim(cited, citation, one, words)
+    in_claim = in_claim or _same_figures_in_claim(cited, citation, one)
     fixes = (Fix("Put in the source's words", tuple(edits)),)
     if in_claim:
         return (Fix("Put in the source's words, and correct the sentence", (*edits, *in_claim)), *fixes)
@@ -160,6 +161,21 @@ def _range_edit(cited: PageSources, citation: Citation, one: QuoteMatch, lines: 
     if text[start - 1] in ":#":
         return _edit(citation, at, write_ranges(whole, "L" if text[start] == "L" else ""))
     return _edit(citation, at, write_ranges(lines))
+
+
+def _same_quote_in_claim(cited: PageSources, citation: Citation, one: QuoteMatch, words: str) -> list[Edit]:
+    """Correct the quote where a sentence repeats it from its footnote."""
+    repeated = re.compile(r"\s+".join(map(re.escape, one.quote.text.rstrip(".").split())), re.I)
+    own = citation.on_page(one.quote.at)[0]
+    edits = {}
+    for anchor in citation.anchors:
+        start, end = cited.sentence(anchor)
+        for found in repeated.finditer(cited.page.text, start, end):
+            if found.start() != own:
+                # The sentence may need a capital where the source has none, or the other way round.
+                first = found[0][0] if found[0][0].casefold() == words[0].casefold() else words[0]
+                edits[found.start()] = Edit(*found.span(), first + words[1:])
+    return list(edits.values())
 
 
 def _same_figures_in_claim(cited: PageSources, citation: Citation, one: QuoteMatch) -> list[Edit]:

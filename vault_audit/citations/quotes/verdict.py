@@ -28,13 +28,13 @@ def quote_verdict(
     source, place = one.source, places.place_at(one.source, one.spans) if one.spans else None
     said, at = places.words_at(source, one.spans), place.label if place else ""
     passage = Passage(source.path, place, said) if place else None
+    is_speech = captions.is_speech(source, citation)
 
     def report(code: Code, message: str, fixes: tuple[Fix, ...] = (), evidence: str = said) -> Observation:
         line, quoted = cited.page.line_of(citation.start), " ".join(one.quote.text.split())
-        minor = code is codes.QUOTE_EDITED and captions.is_minor_repair(one)
-        message = (
-            f"{message.rstrip('.')}. The captions are automatic, and may have misheard." if minor else message
-        )
+        minor = code is codes.QUOTE_EDITED and is_speech and captions.is_tidied(one)
+        if minor:
+            message = f"{message.rstrip('.')}. It is speech, which may have been tidied or misheard."
         finding = code.at(
             line,
             message,
@@ -83,7 +83,10 @@ def quote_verdict(
         return report(
             codes.QUOTE_EDITED, f"The words are at {at}, but {one.fault.message}.", fixes + tag, context
         )
-    if altered := [change for change in one.near.altered if not captions.restores_a_figure(one, change)]:
+    altered = [change for change in one.near.altered if not captions.restores_a_figure(one, change)]
+    if is_speech:
+        altered = [change for change in altered if not captions.drops_a_time(change)]
+    if altered:
         says = "; ".join(_difference(change.original, change.quoted) for change in altered[:3])
         return report(codes.QUOTE_ALTERED, f"{at} {says}.", fixes)
     if not one.near.changes:
