@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from citewatch.recommend import WHAT_IS_SENT, installed_judges, recommendation
 from citewatch.setup import git as git_setup
 from citewatch.setup.agents import AGENTS
 from citewatch.tray.availability import tray_problem
@@ -71,6 +72,7 @@ def run_checks(given: Path | None) -> Iterator[Check]:
         yield from _outdated_hooks(root)
     except CitewatchError as error:
         yield Check("vault", "problem", error.cause, error.remedy)
+    yield _judge(settings)
     yield _model(settings)
     yield from _unused_models(settings)
     yield _key(settings)
@@ -175,19 +177,41 @@ def _unread_citations(root: Path, settings: Settings) -> Iterator[Check]:
         )
 
 
+def _judge(settings: Settings) -> Check:
+    chosen, installed = settings.chosen_judge, installed_judges(settings)
+    paths = {one.judge.name: one.path for one in installed}
+    if chosen.is_program and chosen.name not in paths:
+        remedy = "Install it, or check [program]. A service has a PATH of its own."
+        return Check("judge", "problem", f"The program for `{chosen.name}` was not found.", remedy)
+    if chosen.is_program:
+        runs = count(settings.budget.daily_program_calls, "time")
+        found = f"{paths[chosen.name]} judges, and runs at most {runs} a day. Its login was not tried."
+        return Check("judge", "ok", found, WHAT_IS_SENT.replace("would be", "is"))
+    if chosen.is_paid:
+        return Check("judge", "ok", f"{settings.claude.model} judges.")
+    if not installed:
+        found = "No coding agent was found that could judge: Claude Code, Codex or Gemini CLI."
+        return Check("judge", "note", found, "A large model finds far more errors; see docs/judges.md.")
+    choose = f"Try `citewatch audit --all --sample 200 --judge {installed[0].judge.name}`."
+    return Check(
+        "judge", "note", f"Found {', '.join(paths.values())}.", f"{recommendation(installed[0])} {choose}"
+    )
+
+
 def _model(settings: Settings) -> Check:
-    model = LocalModel(settings.local)
+    model, chosen = LocalModel(settings.local), settings.chosen_judge
+    is_needed = chosen.is_on and (not chosen.is_program or settings.sends_only_doubtful)
     if not has_runtime():
         remedy = "Install citewatch with Python 3.11 to 3.14."
         return Check(
             "model",
-            "problem" if settings.chosen_judge.is_on else "note",
+            "problem" if is_needed else "note",
             "onnxruntime is not installed.",
             remedy,
         )
     if not model.is_downloaded():
         size = f" ({model.files.megabytes} MB)" if model.files.megabytes else ""
-        stuck = settings.chosen_judge.is_on and (model.files.is_folder or not settings.local.download)
+        stuck = is_needed and (model.files.is_folder or not settings.local.download)
         remedy = (
             "Check `local.model` and `local.download`."
             if stuck
@@ -237,7 +261,11 @@ def _key(settings: Settings) -> Check:
 def _reviewers(settings: Settings) -> Check:
     named = settings.review.reviewer
     commands = {name: command_of(program, settings.review.program) for name, program in PROGRAMS.items()}
-    found = [command[0] for command in commands.values() if command]
+    found = [
+        command[0]
+        for name, command in commands.items()
+        if command and (name == named or not PROGRAMS[name].only_if_named)
+    ]
     if named in commands and not commands[named]:
         return Check(
             "reviewers", "problem", f"The reviewer `{named}` was not found.", "Install it, or check [review]."

@@ -161,6 +161,46 @@ def configure(home):
 
 
 @pytest.fixture
+def program(tmp_path, configure):
+    """Set up the judge `command` as a program that passes every claim, until it is told otherwise."""
+    from tests.scripted_judge import JudgeProgram
+
+    (tmp_path / "judge").mkdir()
+    program = JudgeProgram(tmp_path / "judge")
+    configure(NO_MODEL + program.settings)
+    return program
+
+
+@pytest.fixture
+def installed(tmp_path, monkeypatch):
+    """Install a stand-in for a program such as codex. What each run is given is kept."""
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    monkeypatch.setenv("PATH", str(folder))
+    for name in ("CODEX_HOME", "GEMINI_CLI_HOME"):
+        monkeypatch.setenv(name, str(tmp_path))
+
+    def install(name, body="print('[]')"):
+        record = folder / f"{name}.jsonl"
+        record.touch()
+        (folder / name).write_text(
+            f"#!{sys.executable}\nimport json, os, subprocess, sys, time\n"
+            "if sys.argv[1:2] == ['features']: sys.exit(print('shell_tool true'))\n"
+            "if sys.argv[1:2] == ['login']: "
+            "sys.exit(os.path.exists(sys.argv[0] + '.out') and 'Not logged in')\n"
+            "seen = dict(argv=sys.argv[1:], stdin=sys.stdin.read(), env=dict(os.environ), "
+            "files=os.listdir())\n"
+            f"print(json.dumps(seen), file=open({str(record)!r}, 'a'), flush=True)\n{body}\n"
+        )
+        (folder / name).chmod(0o755)
+        # On Windows, npm installs such a wrapper for each program.
+        (folder / f"{name}.cmd").write_text(f'@"{sys.executable}" -X utf8 "%~dp0{name}" %*\n')
+        return lambda: [json.loads(line) for line in record.read_text().splitlines()]
+
+    return install
+
+
+@pytest.fixture
 def folder(tmp_path):
     """An empty vault."""
     (tmp_path / "vault").mkdir()

@@ -20,6 +20,7 @@ from vault_workflows.state.tally import Tally
 
 if TYPE_CHECKING:
     from vault_audit.core.finding import Severity
+    from vault_audit.judges.protocols import CitationJudge
     from vault_workflows.settings.schema import JudgeName
     from vault_workflows.state.results import StoredResult
     from vault_workflows.workspace.workspace import Workspace
@@ -59,6 +60,12 @@ _MANY_PAGES = 200
     help="First get the cited web pages and papers, into the state folder. The page need not be in a vault.",
 )
 @click.option("--open", "show", is_flag=True, help="Then open the page beside its sources in the browser.")
+@click.option(
+    "--sample",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="With --all: judge N claims drawn at random, and say how much of the vault is unbacked.",
+)
 @click.option("--estimate", is_flag=True, help="Print what the audit would cost, and do not run it.")
 @click.option(
     "--fail-on",
@@ -86,6 +93,7 @@ def command(
     reviewer: str | None,
     fetch: bool,
     show: bool,
+    sample: int | None,
     estimate: bool,
     fail_on: "Severity",
     no_write: bool,
@@ -106,6 +114,11 @@ def command(
         raise CitewatchError(
             "Say what to audit.", "Give pages, or --all, or --changed, and only one of them."
         )
+    if sample and (not everything or strong or reviewer or estimate or output in ("sarif", "github")):
+        raise CitewatchError(
+            "--sample draws from the whole vault, and prints text or JSON.",
+            "Give it with --all, and without --strong, --reviewer or --estimate.",
+        )
     if files:
         # pre-commit names no deleted file.
         pages = (*pages, *map(str, staged_deletions((vault or Path()).absolute())))
@@ -121,7 +134,7 @@ def command(
         if loose:
             ws = workspace_for(None, first, judge=judge, loose=True)
         else:
-            ws = workspace_for(root, judge=judge, write=not (no_write or estimate))
+            ws = workspace_for(root, judge=judge, write=not (no_write or estimate or sample))
         if files:
             paths = touched_by(ws, given)
         elif pages:
@@ -138,6 +151,9 @@ def command(
             continue
         for message in damage(ws.vault):
             say(message, err=True, colour="yellow")
+        if sample:
+            exit_for(_sample(ws, sample, output), fail_on)
+            return
         _check_while_downloading(ws, paths)
         if output in ("sarif", "github"):
             tally.add(_audit_for_ci(ws, paths, second, output))
@@ -169,10 +185,10 @@ def _audit_named(ws: "Workspace", paths: Sequence[str], reviewer: str | None, ou
     from citewatch.cli.audit_output import print_page
     from vault_workflows.audit.on_request import audit_named
 
-    audited = []
+    audited, judge = [], _judge_for(ws, paths)
     with progress("Auditing", len(paths)) as advance:
         for path in paths:
-            audited.append(audit_named(ws, path, reviewer))
+            audited.append(audit_named(ws, path, reviewer, judge))
             _pass_on_notices(ws)
             advance(1)
     if output == "json":
@@ -202,8 +218,9 @@ def _audit_many(
     run = Run(whole, fail_on, keep=output == "text")
 
     def entries() -> "Iterator[StoredResult]":
+        judge = _judge_for(ws, paths)
         with progress("Auditing", len(paths)) as advance:
-            for entry in audit_many(ws, paths, reviewer, advance):
+            for entry in audit_many(ws, paths, reviewer, advance, judge):
                 run.add(entry)
                 _pass_on_notices(ws)
                 yield entry
@@ -233,7 +250,7 @@ def _audit_for_ci(ws: "Workspace", paths: Sequence[str], reviewer: str | None, o
 
     run, report = Run(whole=False, fail_on="error", keep=False), CiReport(ws.vault.root)
     not_run: dict[str, None] = {}
-    for entry in audit_many(ws, paths, reviewer, lambda done: None):
+    for entry in audit_many(ws, paths, reviewer, lambda done: None, _judge_for(ws, paths)):
         run.add(entry)
         if entry.basis.retry or entry.tally.findings():
             result = entry.unpack()
@@ -245,6 +262,30 @@ def _audit_for_ci(ws: "Workspace", paths: Sequence[str], reviewer: str | None, o
         click.echo(printable(line))
     run.print_counts(ws.judge_id, err=True)
     return run.tally
+
+
+def _judge_for(ws: "Workspace", paths: Sequence[str]) -> "CitationJudge | None":
+    """Have a large model answer for all the pages at once. Any other judge goes page by page."""
+    from vault_workflows.audit.ask import judge_ahead
+
+    if not ws.judge.is_paid:
+        return None
+    with progress(f"Asking {ws.judges.label}", len(paths)) as advance:
+        return judge_ahead(ws, paths, advance)
+
+
+def _sample(ws: "Workspace", size: int, output: AuditFormat) -> "list[Severity]":
+    from citewatch.cli.sample_output import print_sample
+    from vault_workflows.audit.sample import sample
+
+    with progress("Drawing and judging", len(ws.vault.pages())) as advance:
+        found = sample(ws, size, advance)
+    _pass_on_notices(ws)
+    if output == "json":
+        print_json("sample", found.to_json())
+    else:
+        print_sample(found, is_triage=ws.judge.is_triage)
+    return [finding.severity for one in found.drawn for finding in one.findings]
 
 
 def _report(ws: "Workspace", path: str) -> str | None:

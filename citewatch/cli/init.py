@@ -10,7 +10,7 @@ from link_styles.style import STOCK
 from vault_adapter.errors import CitewatchError
 from vault_adapter.files.listing import path_on_disk
 from vault_adapter.vault.discovery import find_root
-from vault_audit.judges.registry import JUDGES, LOCAL
+from vault_audit.judges.registry import CLAUDE, JUDGES, LOCAL, NO_JUDGE
 from vault_workflows.state.tally import Tally
 
 if TYPE_CHECKING:
@@ -125,25 +125,38 @@ def _make_wiki(root: Path, link_style: str) -> None:
 
 
 def _choose_judge(root: Path, judge: "JudgeName | None", budget: float | None, asking: bool) -> None:
+    from citewatch.recommend import WHAT_IS_SENT, installed_judges, recommendation
     from vault_audit.judges.claude.api_key import find_key, key_remedy
     from vault_audit.judges.claude.endpoint import Endpoint
     from vault_workflows.fixes.init import add_settings
     from vault_workflows.settings.schema import load_settings
     from vault_workflows.state.paths import config_file
 
+    installed = installed_judges(load_settings(root))
     for_all = asking and judge is None and not config_file().exists()
     if for_all:
         say("\nWho should judge meaning, in all your vaults? Code checks quotes and figures either way.")
-        for entry in JUDGES.values():
-            say(f"  {entry.name:<8}{entry.summary}")
-        judge = click.prompt("Judge", type=click.Choice(list(JUDGES)), default=LOCAL.name)
-    if asking and judge and JUDGES[judge].is_paid and budget is None:
+        offered = [NO_JUDGE, LOCAL, CLAUDE, *(one.judge for one in installed)]
+        for entry in offered:
+            say(f"  {entry.name:<13}{entry.summary}")
+        if installed:
+            say(recommendation(installed[0]))
+        # The default sends nothing, since a mere Enter is no consent.
+        judge = click.prompt("Judge", type=click.Choice([one.name for one in offered]), default=LOCAL.name)
+    if asking and judge and JUDGES[judge].asks_claude and budget is None:
         budget = click.prompt("The most to spend in a day, in USD", type=click.FloatRange(min=0), default=1.0)
     for line in add_settings(judge, None if for_all else root, budget):
         say(line)
     settings = load_settings(root)
     if judge is None:
         say(f"The judge of meaning is `{settings.judge}`: {settings.chosen_judge.summary}.")
+        if installed and not settings.chosen_judge.is_paid:
+            say(recommendation(installed[0]))
+            say(f"Choose it with `citewatch init --judge {installed[0].judge.name}`.")
+    elif JUDGES[judge].is_program and not for_all:
+        say(WHAT_IS_SENT)
+        if JUDGES[judge] not in [one.judge for one in installed]:
+            say(f"The program for `{judge}` was not found. Install it, or check [program].", colour="yellow")
     endpoint = Endpoint(settings.claude)
     if judge and JUDGES[judge].asks_claude and endpoint.is_anthropic and not find_key(endpoint):
         say(f"No Anthropic key was found. {key_remedy(endpoint)}", colour="yellow")

@@ -29,6 +29,7 @@ def reply_to(event: Event, vault: Path | None = None) -> Json | None:
     """Return what to print, or None if there is nothing to say. `vault` replaces the search for one."""
     found: list[tuple[str, Finding]] = []
     marks: list[NewMark] = []
+    to_check: list[str] = []
     send_back = False
     for root, files in _vaults(event, vault).items():
         with _session(root, event.session) as session:
@@ -43,11 +44,12 @@ def reply_to(event: Event, vault: Path | None = None) -> Json | None:
                     ends_turn=event.kind == "stop", heard_edits=event.agent.hears_context
                 )
                 new, send_back = at_stop.found, send_back or at_stop.send_back
+                to_check += [_as_the_agent_sees(root / path, event) for path in at_stop.to_fact_check]
                 marks += [
                     one._replace(path=_as_the_agent_sees(root / one.path, event)) for one in at_stop.marks
                 ]
         found += [(_as_the_agent_sees(root / path, event), finding) for path, finding in new]
-    if not found and not marks:
+    if not (found or marks or to_check):
         return None
     from citewatch.hook import wording
 
@@ -57,7 +59,9 @@ def reply_to(event: Event, vault: Path | None = None) -> Json | None:
     for_the_person = []
     if send_back:
         reply = event.agent.send_back(wording.at_stop(found, has_new_marks=bool(marks)))
-    elif found:
+    elif to_check:
+        reply = event.agent.send_back(wording.fact_check(to_check))
+    if found and not send_back:
         for_the_person.append(wording.at_stop(found))
     if marks:
         for_the_person.append(wording.new_marks(marks))

@@ -9,10 +9,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from citewatch.lsp.answers import NOT_YET, Answers, RememberingJudge
+from citewatch.lsp.answers import Answers, RememberingJudge
 from vault_adapter.errors import CitewatchError
 from vault_adapter.platform import lower_priority
-from vault_audit.judges.protocols import CitationJudge
 from vault_workflows.audit.live_vault import LiveVault
 from vault_workflows.audit.parallel import bring_up_to_date
 from vault_workflows.audit.staleness import out_of_date
@@ -48,12 +47,12 @@ def _judge(live: LiveVault, path: str, text: str, known: Answers, may_pay: bool)
     )
 
     def learnt(answers: Answers) -> None:
-        _reply(answers={key: _unasked(one) if unpaid else one for key, one in answers.items()})
+        _reply(answers=answers)
         for answer in answers.values():
             if not unpaid and (cause := _why_unanswered(answer)):
                 _reply(problem=cause)
 
-    judge = _paid_answers_only(ws) if unpaid else judges.citation
+    judge = judges.paid_answers_only() if unpaid else judges.citation
     live.audit_text(path, text, RememberingJudge(known, judge, learnt, in_steps=not ws.judge.is_paid))
     for notice in judges.notices():
         _reply(problem=notice)
@@ -64,17 +63,6 @@ def _why_unanswered(answer: dict[str, Any]) -> str:
     if not answer["retry"] or answer.get("queued"):
         return ""
     return str(answer["stood_in"] or answer.get("note") or answer.get("unchecked") or "")
-
-
-def _paid_answers_only(ws: Workspace) -> CitationJudge | None:
-    """Return a judge that repeats the stored answers, and drops each call that it would make."""
-    return ws.judges.claude_judge(defer=lambda call: None) if ws.judge.asks_claude else None
-
-
-def _unasked(answer: dict[str, Any]) -> dict[str, Any]:
-    """Reword the answer to a dropped call, which says that it waits in a batch."""
-    reason = "note" if "note" in answer else "unchecked"
-    return answer | {reason: NOT_YET} if answer["retry"] else answer
 
 
 def _audit_vault(ws: Workspace) -> None:

@@ -27,7 +27,12 @@ def make_server(root: Path | None, judge: JudgeName | None) -> MCPServer:
     pages, judging = PageTools(vault), JudgingTools(vault)
     reading = (
         *(pages.verify_pages, pages.assemble_bundle, pages.get_page_for_agent, pages.audit_page),
-        *(pages.check_citation, SourceTools(vault).find_evidence, judging.claims_to_judge),
+        *(
+            pages.check_citation,
+            SourceTools(vault).find_evidence,
+            judging.claims_to_judge,
+            judging.read_source,
+        ),
     )
     tools = [
         *(_tool(function, read_only=True) for function in reading),

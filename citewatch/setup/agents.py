@@ -1,4 +1,4 @@
-"""Add citewatch's hooks and its MCP server to a coding agent's settings in the vault.
+"""Add citewatch's hooks, MCP server and subagent to a coding agent's settings in the vault.
 
 These files are often committed and shared, so they name the program as `citewatch` and hold no path.
 """
@@ -12,6 +12,8 @@ from typing import Any
 
 from citewatch.hook import agents
 from citewatch.hook.agents import Agent, Json
+from citewatch.setup import fact_checker
+from citewatch.setup.fact_checker import FactChecker
 from citewatch.setup.settings_file import OUR_NAME, SettingsFile, save_all
 from vault_adapter.errors import CitewatchError
 
@@ -29,6 +31,7 @@ class AgentSetup:
     servers_file: str
     instructions: str
     next_step: str
+    fact_checker: FactChecker
     # Cursor appends its event to the line as a here-document, so nothing may follow the program's words.
     # It runs Claude Code's hooks too.
     command: str = "citewatch hook"
@@ -60,6 +63,7 @@ class AgentSetup:
             servers.table(self.servers_key)[OUR_NAME] = self.server()
             said.append(f"Added the MCP server to {servers.name}.")
         save_all([hooks, servers], self._theirs)
+        said += self.fact_checker.install(root)
         if said and not shutil.which("citewatch"):
             said.append(f"`citewatch` is not on the PATH. Add it, or {self.agent.title} will check nothing.")
         return [*said, self.next_step] if said else []
@@ -84,7 +88,7 @@ class AgentSetup:
                 del servers.data[self.servers_key]
             said.append(f"Removed the MCP server from {servers.name}.")
         save_all([hooks, servers], self._theirs)
-        return said
+        return said + self.fact_checker.remove(root)
 
     def preview(self, root: Path) -> str:
         import tomlkit
@@ -92,10 +96,12 @@ class AgentSetup:
         files: dict[str, Json] = {self.hooks_file: {"version": 1} if self.flat else {}}
         files[self.hooks_file]["hooks"] = self.hooks()
         files.setdefault(self.servers_file, {})[self.servers_key] = {"citewatch": self.server()}
-        return "\n\n".join(
-            f"# In {name}:\n{tomlkit.dumps(data) if name.endswith('.toml') else json.dumps(data, indent=2)}"
+        texts = {
+            name: tomlkit.dumps(data) if name.endswith(".toml") else json.dumps(data, indent=2)
             for name, data in files.items()
-        )
+        }
+        texts[self.fact_checker.file] = self.fact_checker.text.rstrip()
+        return "\n\n".join(f"# In {name}:\n{text}" for name, text in texts.items())
 
     def is_installed(self, root: Path) -> bool:
         return bool(self._installed_commands(root)) and not self.is_outdated(root)
@@ -207,6 +213,7 @@ AGENTS = {
         ".mcp.json",
         "CLAUDE.md",
         "Start Claude Code in the vault, and approve the server when it asks.",
+        fact_checker.CLAUDE_CODE,
     ),
     "codex": AgentSetup(
         agents.CODEX,
@@ -214,6 +221,7 @@ AGENTS = {
         ".codex/config.toml",
         "AGENTS.md",
         "Start Codex in the vault, trust the folder, and then trust the hooks under /hooks.",
+        fact_checker.CODEX,
         # Codex and Gemini CLI ask for trust again whenever a command changes, so theirs stay as they are.
         command="citewatch hook || exit 0",
         windows_key="commandWindows",
@@ -225,6 +233,7 @@ AGENTS = {
         ".gemini/settings.json",
         "GEMINI.md",
         "Start Gemini CLI in the vault. It will warn once that the hooks are new.",
+        fact_checker.GEMINI,
         command="citewatch hook; exit 0",
         timeout=_TIMEOUT * 1000,  # It counts milliseconds.
     ),
@@ -234,6 +243,7 @@ AGENTS = {
         ".cursor/mcp.json",
         ".cursorrules",
         "Open the vault in Cursor, and switch on the server in its MCP settings.",
+        fact_checker.CURSOR,
         server_arguments=("mcp", "--vault", "${workspaceFolder}"),
         flat=True,
     ),

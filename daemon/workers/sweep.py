@@ -70,7 +70,9 @@ def sweep(ws: Workspace, tell: Tell, *, background: bool = False, batch: bool | 
         pause = batches and batches.pause(ws.settings.sweep.batch_poll)
         shared.put("batches_due", pause and time.time() + pause)
         # The queue's jobs are judged at the full price, so what a batch left waits for the next sweep.
-        bases = ws.store.bases() if audited and not batch else {}
+        # So does what a cap left, since a sweep puts many pages in a call, and the likeliest errors first.
+        waits = batch or (ws.judge.is_paid and bool(ws.judges.problem) and not ws.judges.claims_left())
+        bases = ws.store.bases() if audited and not waits else {}
         again = [path for path, basis in bases.items() if needs_judge(ws, basis)]
         shared.jobs.add_swept(again, "judge" if judging else "check", time.time() + 60)
     return Swept(audited, summary, batches)

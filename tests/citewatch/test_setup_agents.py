@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewatch.setup.agents import AGENTS
+from citewatch.setup.fact_checker import IN_PLUGIN
 from citewatch.setup.json_splice import splice_json
 from tests.conftest import COMMAND, PROJECT, citing, posix_only
 
@@ -23,7 +24,8 @@ def test_install_twice_print_and_remove(target, pump, cli):
     assert pump.snapshot() == before
     assert "Added the hooks" in cli("setup", target, "--vault", pump.root).out
     after = pump.snapshot()
-    assert set(after) - set(before) == {AGENTS[target].hooks_file, AGENTS[target].servers_file}
+    agent = AGENTS[target]
+    assert set(after) - set(before) == {agent.hooks_file, agent.servers_file, agent.fact_checker.file}
     assert "set up already" in cli("setup", target, "--vault", pump.root).out
     assert pump.snapshot() == after
     assert "Removed the MCP server" in cli("setup", target, "--remove", "--vault", pump.root).out
@@ -202,6 +204,14 @@ def test_spliced_json_has_the_new_value(old, new, indent):
     assert repr(json.loads(splice_json(json.dumps(old, indent=indent), new))) == repr(new)
 
 
+def test_a_subagent_that_the_owner_has_changed_is_neither_replaced_nor_removed(pump, cli):
+    file = AGENTS["claude-code"].fact_checker.file
+    pump.put(file, "Mine.")
+    for flags in ((), ("--remove",)):
+        cli("setup", "claude-code", "--vault", pump.root, *flags)
+        assert pump.read(file) == "Mine."
+
+
 def test_the_claude_code_plugin_has_what_setup_writes_and_its_skills_example_passes(example):
     import citewatch
 
@@ -213,6 +223,7 @@ def test_the_claude_code_plugin_has_what_setup_writes_and_its_skills_example_pas
     assert read(f"{folder}/.claude-plugin/plugin.json")["name"] == listed["name"]
     assert read(f"{folder}/hooks/hooks.json") == {"hooks": AGENTS["claude-code"].hooks()}
     assert read(f"{folder}/.mcp.json") == {"mcpServers": {"citewatch": AGENTS["claude-code"].server()}}
+    assert (PROJECT / IN_PLUGIN.file).read_text(encoding="utf-8") == IN_PLUGIN.text
     skill = (PROJECT / folder / "skills/citing/SKILL.md").read_text(encoding="utf-8")
     example.page("skill", skill.split("```")[1].removeprefix("markdown\n"))
     page = citewatch.audit_page(example.root, "skill", judge="none")

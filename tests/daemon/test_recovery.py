@@ -14,7 +14,7 @@ from daemon.queue.shared_state import SharedState
 from daemon.workers.sweep import sweep
 from tests.conftest import NO_MODEL, PUMP, citing, codes, posix_only, reviewer
 from tests.running import kill_first_caller, until
-from tests.vault_audit.judges.claude.test_judge import judging
+from tests.scripted_judge import judging
 from vault_workflows.state.paths import vault_dir
 
 PAGE = "wiki/pages/p.md"

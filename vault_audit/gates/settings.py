@@ -85,3 +85,7 @@ class McpSettings(Section, frozen=True):
     allow_trusted_verifier: Annotated[
         bool, doc("Let an MCP client mark pages under a name in `confidence.trusted_authors`.")
     ] = False
+    fact_check_at_stop: Annotated[
+        bool,
+        doc("At the end of a turn, ask a coding agent to have its subagent check the pages that changed."),
+    ] = False

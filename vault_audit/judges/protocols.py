@@ -72,7 +72,7 @@ class Support:
     queued: bool = False
     """It is `unchecked` until a batch ends, and nobody need stand in."""
     stood_in: str = ""
-    """Why the local judge answered in place of Claude."""
+    """Why the local judge answered in place of a large model."""
     tighter: str = ""
     """A description that claims no more than the source shows."""
     passage: Excerpt | None = None
@@ -83,6 +83,8 @@ class Support:
     """The stretches of the claim that have no support, word for word."""
     corrected: str = ""
     """The claim as its source would have it, as plain text. Code has yet to prove it."""
+    cut: bool = False
+    """Nothing of the claim is backed, so the only correction is to cut it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from vault_adapter.files.toml_config import Count, Number, PositiveCount, PositiveNumber, Section, doc
 
+_USERS_OWN = "command"
 ReviewerName = Literal["auto", "claude-code", "codex", "gemini", "claude", "local", "command"]
 
 
@@ -91,7 +92,7 @@ class ReviewSettings(Section, frozen=True):
     ] = "nested"
 
     def __post_init__(self) -> None:
-        if self.reviewer == "command" and not self.command:
+        if self.reviewer == _USERS_OWN and not self.command:
             raise ValueError('`review.reviewer` is "command", but `review.command` is empty.')
 
     @property

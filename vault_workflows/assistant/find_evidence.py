@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import Any
 from unicodedata import normalize
 
@@ -11,8 +11,8 @@ from vault_adapter.errors import CitewatchError, UnreadableError
 from vault_adapter.formats.source import Source
 from vault_audit.citations import places
 from vault_audit.citations.quotes.fixes import reference_to
-from vault_audit.core.text.clashes import clash_with_source
-from vault_audit.core.text.passages import Passage, best_passages
+from vault_audit.core.document.document import Document
+from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.text.terms import terms
 from vault_workflows.audit.pipeline import audit_footnote
 from vault_workflows.workspace.workspace import Workspace
@@ -31,22 +31,17 @@ def find_evidence(ws: Workspace, claim: str, limit: int) -> list[dict[str, Any]]
     counts = Counter(term for some in held.values() for term in some)
     weight = {term: math.log(1 + len(held) / (counts[term] or 1)) for term in wanted}
 
-    def share(some: set[str]) -> float:
+    def share(some: Set[str]) -> float:
         return sum(weight[term] for term in some & wanted) / sum(weight.values())
 
     found = []
     for path in sorted(held, key=lambda path: -share(held[path]))[:_SOURCES_SEARCHED]:
         source = ws.sources.read(path)
-        for passage in best_passages(claim, source.text, limit + 3):
-            if passage.start >= body_start(source) and not passage.text.startswith("#"):
-                found.append((share(set(terms(passage.text))), source, passage))
+        for hit in Document.of_source(source).index.best(wanted, limit + 3):
+            if hit.sentence.kind != "heading":
+                found.append((share(hit.sentence.terms), source, hit.sentence))
     found.sort(key=lambda entry: (-entry[0], len(entry[2].text)))
     return [_cited(ws, claim, *entry) for entry in found[:limit] if entry[0] >= _LEAST_SHARE]
-
-
-def body_start(source: Source) -> int:
-    """Return where a source's frontmatter ends. It is never evidence."""
-    return source.text.find("\n---", 3) + 4 if source.text.startswith("---\n") else 0
 
 
 def _terms_held(ws: Workspace, wanted: set[str]) -> Iterator[tuple[str, set[str]]]:
@@ -61,8 +56,8 @@ def _terms_held(ws: Workspace, wanted: set[str]) -> Iterator[tuple[str, set[str]
         yield path, {term for term in wanted if term in plain}
 
 
-def _cited(ws: Workspace, claim: str, score: float, source: Source, passage: Passage) -> dict[str, Any]:
-    spans = [(passage.start, passage.end)]
+def _cited(ws: Workspace, claim: str, score: float, source: Source, sentence: Sentence) -> dict[str, Any]:
+    spans = [sentence.span]
     words = places.words_at(source, spans)
     quote = re.sub(r'["“”„«»]', "'", words)
     citation = f'{reference_to(source, spans)} — "{quote}"'
@@ -74,8 +69,7 @@ def _cited(ws: Workspace, claim: str, score: float, source: Source, passage: Pas
         )
     except CitewatchError as error:
         faults, problem = [], error.cause
-    clash = clash_with_source(claim, words)
-    problem = problem or next(iter(faults), "") or (clash.detail if clash else "")
+    problem = problem or next(iter(faults), "")
     return {
         "source": source.path,
         "place": places.place_of(source, spans),

@@ -27,6 +27,8 @@ from vault_workflows.workspace.workspace import Workspace
 
 MOST_SENT_BACK = 3
 """How often in one turn an agent is sent back, each time for findings that it has not been sent back for."""
+_FACT_CHECK = "fact check"
+"""It is noted like the id of a finding."""
 
 
 class NewFinding(NamedTuple):
@@ -40,6 +42,8 @@ class AtStop(NamedTuple):
     """False once the agent has been sent back too often. Then the findings are for the person."""
     marks: list[NewMark]
     """Those that were added in this turn. They are for the person."""
+    to_fact_check: list[str]
+    """The changed pages for which the agent is to be sent to its fact checker. That is once in a turn."""
 
 
 class AgentSession:
@@ -98,9 +102,27 @@ class AgentSession:
             known = self._turns.send_back(self._name, [each.finding.id for each in found])
             found = [each for each in found if each.finding.id not in known]
         send_back = bool(found) and turn.sent_back < MOST_SENT_BACK
-        if ends_turn and not send_back:
+        # Code's findings are mended first, so that the fact checker reads the pages as they will stay.
+        to_check = self._to_fact_check(start) if ends_turn and not found else []
+        if ends_turn and not send_back and not to_check:
             self._begin_turn(turn.label)
-        return AtStop(found, send_back, marks)
+        return AtStop(found, send_back, marks, to_check)
+
+    def _to_fact_check(self, start: Contents) -> list[str]:
+        if not self._ws.settings.mcp.fact_check_at_stop:
+            return []
+        from vault_workflows.assistant.open_claims import has_waiting_claims
+
+        vault = self._ws.vault
+        pages = [path for path in sorted(start) if path in vault.files and vault.is_page(path)]
+        pages = [
+            path
+            for path in pages
+            if has_waiting_claims(self._ws, path) and not git.came_from_git(vault.root, path)
+        ]
+        if pages and _FACT_CHECK not in self._turns.send_back(self._name, [_FACT_CHECK]):
+            return pages
+        return []
 
     def _begin_turn(self, label: str) -> None:
         commits = tips(self._ws.vault.root)

@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
+from vault_adapter.errors import UnreadableError
 from vault_adapter.markdown.page import Page
-from vault_audit.citations.claims.assistant import AssistantVerdicts, is_final
+from vault_adapter.markdown.ranges import Span
+from vault_audit.citations.claims.assistant import Answered, AssistantVerdicts, is_final
 from vault_audit.core.result import ClaimResult
 from vault_audit.judges.prompting import digest
 from vault_audit.judges.protocols import SupportQuestion
-from vault_audit.judges.registry import is_triage
 from vault_workflows.audit.pipeline import audit_snapshot
+from vault_workflows.state.assistant_verdicts import load_verdicts
 from vault_workflows.workspace.workspace import Workspace
 
 
@@ -20,36 +22,50 @@ class PageClaim(NamedTuple):
     result: ClaimResult
     """As it stands without any assistant's verdict."""
     question: SupportQuestion | None
-    closed: str
-    """Why it takes no verdict, if it takes none."""
+    """None if it takes no verdict."""
+    closed: str = ""
+    """Why it takes none."""
 
     @property
     def is_flagged_by_code(self) -> bool:
-        return self.result.status == "flagged" and bool(self.closed)
+        return self.result.status == "flagged" and self.result.judge == "code"
 
 
 def claims_of(ws: Workspace, page: Page) -> list[PageClaim]:
-    """Audit the page without paying for anything, and return an entry for each question about a claim."""
+    """Audit the page by code and by paid answers alone. Return an entry for each question about a claim."""
     recorder = AssistantVerdicts({})
-    judge = ws.judges.claude_judge(lambda call: None) if ws.judge.asks_claude else None
-    judged = bool(judge) or not ws.judge.is_paid
-    results = audit_snapshot(ws, page, judged=judged, judge=judge, assistant=recorder).claims
-    by_code = audit_snapshot(ws, page, judged=False, assistant=AssistantVerdicts({})).claims
+    judge = ws.judges.paid_answers_only() if ws.judge.is_paid else None
+    results = audit_snapshot(ws, page, judged=judge is not None, judge=judge, assistant=recorder).claims
+    asked: dict[Span, list[Answered]] = {result.span: [] for result in results}
+    for one in recorder.seen:
+        asked.get(one.asked.span, []).append(one)
+
     listed = []
-    for at, (result, checked) in enumerate(zip(results, by_code, strict=True)):
+    for result in results:
         text = page.plain(result.span)
         stem = f"{page.path}#{digest(text)[:8]}-"
-        flagged = f"Code has flagged this claim. {checked.note}" if checked.status == "flagged" else ""
-        asked = [one for one in recorder.seen if one.asked.claim == at and not one.asked.question.quoted]
-        for (question, *_), key, answer in asked:
-            closed = flagged
-            if not closed and answer and is_final(answer):
-                who = "Code" if is_triage(answer.judge) else answer.judge.capitalize()
-                closed = f"{who} has found this claim {answer.verdict}. {answer.note}"
-            elif not closed and not question.evidence.strip():
+        for (question, *_), key, answer in asked[result.span]:
+            closed = ""
+            if answer and is_final(answer):
+                closed = f"The judge {answer.judge} has found this claim {answer.verdict}. {answer.note}"
+            elif not question.evidence.strip():
                 closed = "Its source has no text in which code could find a passage."
-            listed.append(PageClaim(stem + key, key, text, result, question, closed))
-        if not asked:
-            closed = flagged or result.explanation
-            listed.append(PageClaim(stem, "", text, result, None, closed))
+            listed.append(PageClaim(stem + key, key, text, result, None if closed else question, closed))
+        if not asked[result.span]:
+            flagged = "Code has flagged this claim. " if result.status == "flagged" else ""
+            listed.append(PageClaim(stem, "", text, result, None, flagged + result.explanation))
     return listed
+
+
+def waiting_claims(ws: Workspace, page: Page, claims: list[PageClaim]) -> dict[str, PageClaim]:
+    """Return those of a page's claims that take a verdict and have none, by their ids."""
+    judged = load_verdicts(ws.store, page.path)
+    return {claim.id: claim for claim in claims if claim.question and claim.key not in judged}
+
+
+def has_waiting_claims(ws: Workspace, path: str) -> bool:
+    try:
+        page = ws.vault.read_page(path)
+    except UnreadableError:
+        return False
+    return bool(waiting_claims(ws, page, claims_of(ws, page)))

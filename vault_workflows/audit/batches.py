@@ -14,11 +14,12 @@ import msgspec
 from filelock import FileLock
 
 from vault_adapter.errors import CitewatchError
-from vault_audit.judges.claude.batch_api import BatchApi, SentCall, prepare
-from vault_audit.judges.claude.calls import Call
+from vault_audit.judges.claude.batch_api import BatchApi, prepare
 from vault_audit.judges.claude.connection import CallError
 from vault_audit.judges.claude.endpoint import Endpoint
 from vault_audit.judges.claude.spending import BudgetSpentError, Usage
+from vault_audit.judges.large.batch_results import SentCall, store_reply
+from vault_audit.judges.large.request import Call
 from vault_workflows.audit import pipeline, recording
 from vault_workflows.audit.staleness import needs_judge
 from vault_workflows.reports.escape import count
@@ -106,7 +107,7 @@ def _audit(
         and not (path in waiting and basis.judge == ws.judge_id)
         and (outbox or path in run.audited)
     ]
-    judge = ws.judges.claude_judge(outbox.add if outbox else lambda call: None)
+    judge = ws.judges.ladder(ws.judges.large(defer=outbox.add if outbox else lambda call: None))
     for done, path in enumerate(paths, 1):
         if outbox and not outbox.start_page(path):
             break
@@ -137,7 +138,8 @@ class _Outbox:
         return not self._stopped
 
     def add(self, call: Call) -> None:
-        body, record = prepare(call, self._asker)
+        body, at_most = prepare(call.request, self._asker)
+        record = SentCall(call.request.reply.__name__, call.keys, at_most, call.shown)
         if record.at_most >= self._left:
             # A call that no day's cap would cover must not hold up the pages after it.
             self._stopped |= record.at_most < self._cap or not self._cap
@@ -192,10 +194,12 @@ def _collect(ws: Workspace, run: BatchRun) -> bool:
                 run.problems.append(_GONE)
             elif state == "ended":
                 settings = msgspec.structs.replace(ws.settings.claude, model=batch.model)
-                calls = list(map(SentCall._make, batch.calls))
-                batches.close(
-                    batch.name, api.collect(remote, batch.name, calls, Endpoint(settings), ws.store.cache)
-                )
+                calls = [SentCall(*call) for call in batch.calls]
+                reserved = [call.at_most for call in calls]
+                replies, used = api.collect(remote, batch.name, reserved, Endpoint(settings))
+                for call, reply in zip(calls, replies, strict=True):
+                    store_reply(ws.store.cache, batch.name, call, reply)
+                batches.close(batch.name, used)
                 run.collected += len(calls)
         except CallError as error:
             if error.status == 404 and ws.now().timestamp() - batch.sent_at > _DAY:

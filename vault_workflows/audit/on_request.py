@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from vault_audit.judges.protocols import CitationJudge
 from vault_workflows.audit import pipeline, recording
 from vault_workflows.audit.parallel import audit_pages
 from vault_workflows.reports import wiki_log
@@ -11,9 +12,11 @@ from vault_workflows.state.results import PageResult, StoredResult, pack
 from vault_workflows.workspace.workspace import Workspace
 
 
-def audit_named(ws: Workspace, path: str, reviewer: str | None = None) -> tuple[PageResult, str | None]:
+def audit_named(
+    ws: Workspace, path: str, reviewer: str | None = None, judge: CitationJudge | None = None
+) -> tuple[PageResult, str | None]:
     """Audit a page, with a second opinion if `reviewer` is given, and write its report and log entry."""
-    result = _audited(ws, path, reviewer)
+    result = _audited(ws, path, reviewer, judge)
     if not ws.write:
         return result, None
     recording.record(ws, result)
@@ -23,14 +26,18 @@ def audit_named(ws: Workspace, path: str, reviewer: str | None = None) -> tuple[
 
 
 def audit_many(
-    ws: Workspace, paths: Sequence[str], reviewer: str | None, advance: Callable[[int], object]
+    ws: Workspace,
+    paths: Sequence[str],
+    reviewer: str | None,
+    advance: Callable[[int], object],
+    judge: CitationJudge | None = None,
 ) -> Iterator[StoredResult]:
     """Pages that have a report get it updated, and no others get one."""
     if reviewer is None:
-        yield from audit_pages(ws, paths, advance=advance)
+        yield from audit_pages(ws, paths, advance=advance, judge=judge)
         return
     for path in paths:
-        result = _audited(ws, path, reviewer)
+        result = _audited(ws, path, reviewer, judge)
         if ws.write and recording.record(ws, result):
             recording.publish(ws, result, create=bool(result.review and result.review.disagreements))
         advance(1)
@@ -48,8 +55,8 @@ def sum_up(ws: Workspace) -> Summary:
     return summary
 
 
-def _audited(ws: Workspace, path: str, reviewer: str | None) -> PageResult:
-    result = pipeline.guarded_audit(ws, path)
+def _audited(ws: Workspace, path: str, reviewer: str | None, judge: CitationJudge | None) -> PageResult:
+    result = pipeline.guarded_audit(ws, path, judge=judge)
     if reviewer is None:
         return result
     from vault_workflows.audit.second_opinion import review_page

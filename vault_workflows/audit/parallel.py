@@ -12,6 +12,7 @@ from pathlib import Path
 from vault_adapter.errors import CitewatchError
 from vault_adapter.platform import usable_cores
 from vault_audit.judges.protocols import CitationJudge, Claims, Support, SupportQuestion
+from vault_workflows.audit.ask import judge_ahead
 from vault_workflows.audit.pipeline import guarded_audit, is_fresh, with_stored_review
 from vault_workflows.audit.recording import publish
 from vault_workflows.settings.schema import Settings
@@ -43,6 +44,8 @@ def audit_pages(
     Pages that have a report get it updated, and no others get one. A vault opened read-only stores nothing.
     """
     judged = judged and ws.judge.is_on
+    if judged and judge is None and ws.judge.is_paid:
+        judge = judge_ahead(ws, paths)
     judge = (judge or ws.judges.citation) if judged else None
     # A judge spreads its own work over the cores, and each process would need a copy of the model.
     processes = (

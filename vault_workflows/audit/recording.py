@@ -2,6 +2,7 @@
 
 from pathlib import PurePosixPath
 
+from vault_audit.judges.protocols import CitationJudge
 from vault_workflows.audit.pipeline import guarded_audit, is_fresh, with_stored_review
 from vault_workflows.reports import files as reports
 from vault_workflows.reports.page import render_page_report
@@ -34,9 +35,9 @@ def publish(ws: Workspace, result: PageResult, *, create: bool = True) -> str | 
             return report
 
 
-def refresh(ws: Workspace, path: str, *, judged: bool) -> PageResult:
+def refresh(ws: Workspace, path: str, *, judged: bool, judge: CitationJudge | None = None) -> PageResult:
     """Audit a page that citewatch has just changed, and update any report on it."""
-    result = guarded_audit(ws, path, judged=judged)
+    result = guarded_audit(ws, path, judged=judged, judge=judge)
     if ws.write and record(ws, result):
         publish(ws, result, create=False)
     return result

@@ -66,6 +66,12 @@ class Settings(Section, frozen=True):
     def chosen_judge(self) -> Judge:
         return JUDGES[self.judge]
 
+    @property
+    def sends_only_doubtful(self) -> bool:
+        if self.chosen_judge.asks_claude or self.program.send is None:
+            return self.claude.send == "doubtful"
+        return self.program.send == "doubtful"
+
 
 def load_settings(root: Path | None = None) -> Settings:
     """Read the user's settings. With `root`, `judge` is the one that they chose for that vault."""

@@ -6,7 +6,17 @@ from vault_audit.judges.protocols import Support
 from vault_workflows.state.store import Store
 
 _KIND = "assistant"
-_FIELDS = ("verdict", "note", "judge", "quote", "contradicted", "unsupported_words")
+_FIELDS = (
+    "verdict",
+    "note",
+    "judge",
+    "quote",
+    "contradicted",
+    "unsupported_words",
+    "corrected",
+    "cut",
+    "tighter",
+)
 
 
 def load_verdicts(store: Store, path: str) -> dict[str, Support]:

@@ -1,7 +1,8 @@
 """The judges that the settings allow. Nothing is loaded, opened or called until it is needed."""
 
+import sys
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import msgspec
@@ -11,12 +12,14 @@ from vault_workflows.settings.schema import Settings
 
 if TYPE_CHECKING:
     from vault_audit.judges.claude.asker import Asker
-    from vault_audit.judges.claude.calls import Call
     from vault_audit.judges.claude.connection import Connection
     from vault_audit.judges.claude.spending import Budget
+    from vault_audit.judges.large.judge import LargeJudge
+    from vault_audit.judges.large.ladder import Ladder, PaidAnswers
+    from vault_audit.judges.large.request import Call
     from vault_audit.judges.local.nli import LocalModel
     from vault_audit.judges.programs.asker import ProgramAsker
-    from vault_audit.judges.protocols import CitationJudge
+    from vault_audit.judges.protocols import CitationJudge, SupportQuestion
     from vault_audit.judges.settings import ProgramSettings
     from vault_workflows.state.ledger import Ledger
     from vault_workflows.state.open_batches import OpenBatches
@@ -42,13 +45,13 @@ class Judges:
 
     @property
     def label(self) -> str:
-        """Who judges, for a report: `none`, `local`, or the model's name."""
-        return self.chosen.model(self.settings) if self.chosen.sends_text else self.chosen.name
+        """Who judges, for a report: Claude's model, or else the judge's name."""
+        return self.chosen.model(self.settings) if self.chosen.asks_claude else self.chosen.name
 
     @property
     def citation(self) -> "CitationJudge | None":
-        make = self.chosen.make
-        return self._once("citation", lambda: make(self)) if make else None
+        """The chosen judge. Take it once for a run, since a large one remembers what failed in that run."""
+        return self.chosen.make(self) if self.chosen.make else None
 
     @property
     def local(self) -> "LocalModel | None":
@@ -63,7 +66,8 @@ class Judges:
     def local_judge(self) -> "CitationJudge | None":
         from vault_audit.judges.local.judge import LocalJudge
 
-        return LocalJudge(self.local, self.cache) if self.local else None
+        model = self.local
+        return self._once("local judge", lambda: LocalJudge(model, self.cache)) if model else None
 
     @property
     def asker(self) -> "Asker | None":
@@ -72,24 +76,43 @@ class Judges:
             return None
         return self._once("asker", lambda: self.daily_asker(self.settings.claude.model))
 
-    def claude_judge(self, defer: "Callable[[Call], None] | None" = None) -> "CitationJudge":
-        """Return the judge `claude`. With `defer`, each call is handed to that in place of being made."""
-        from vault_audit.judges.claude.judge import ClaudeJudge
-        from vault_audit.judges.claude.ladder import Ladder
+    def large(self, defer: "Callable[[Call], None] | None" = None) -> "LargeJudge":
+        """Return the chosen large model as a judge, for one run. With `defer`, its calls go into a batch."""
+        from vault_audit.judges.large.judge import LargeJudge
+        from vault_audit.judges.large.risk import riskiest_first
 
-        asker, local, deferred = self.asker, self.local_judge, set[str]()
-        assert asker is not None and local is not None
+        def by_risk(questions: "list[SupportQuestion]") -> "list[SupportQuestion]":
+            return riskiest_first(questions, self.local_judge if self._has_local_model() else None)
 
-        def queued(keys: Collection[str]) -> set[str]:
-            return self.batches.queued(keys) | deferred.intersection(keys)
+        if self.asker is None:
+            return LargeJudge(self._program, self.cache, self.claims_left, by_risk)
+        return LargeJudge(self.asker, self.cache, self.claims_left, by_risk, self.batches.queued, defer)
 
-        def defer_once(call: "Call") -> None:
-            assert defer is not None
-            defer(call)
-            deferred.update(call.keys)
+    def ladder(self, large: "LargeJudge | PaidAnswers | None" = None) -> "Ladder":
+        """Return the large model with the local one around it. A program never has that downloaded."""
+        from vault_audit.judges.large.judge import LargeJudge
+        from vault_audit.judges.large.ladder import Ladder
 
-        claude = ClaudeJudge(asker, queued, defer_once if defer else None)
-        return Ladder(claude, local, only_doubtful=self.settings.claude.send == "doubtful")
+        large, local = large or self.large(), self.local_judge
+        assert local is not None
+        stands_in = isinstance(large, LargeJudge) and (self.chosen.asks_claude or self._has_local_model())
+        return Ladder(large, local, self.settings.sends_only_doubtful, stands_in)
+
+    def paid_answers_only(self) -> "PaidAnswers":
+        """Return a judge that repeats what the chosen large model has answered, and never calls it."""
+        from vault_audit.judges.large.ladder import PaidAnswers
+
+        return PaidAnswers(self.large())
+
+    def claims_left(self) -> int:
+        """Say about how many claims today's cap still lets the chosen large model be asked about."""
+        from vault_audit.judges.large.request import MOST_CLAIMS, TOKENS_OF_A_CALL, TOKENS_OF_A_CLAIM
+
+        if self.asker is None:
+            return self._program.calls_left() * MOST_CLAIMS
+        left = self.settings.budget.daily_usd - self.ledger.today().capped_usd
+        call, claim = (self.asker.price(*tokens).usd for tokens in (TOKENS_OF_A_CALL, TOKENS_OF_A_CLAIM))
+        return max(int((left - call) / claim), 0) if claim else sys.maxsize
 
     @property
     def batches(self) -> "OpenBatches":
@@ -124,12 +147,12 @@ class Judges:
 
     @property
     def problem(self) -> str:
-        """Why Claude could not be used when it was last needed, or empty."""
-        return self.connection.problem if "connection" in self._made else ""
+        """Why the large model could not be used when it was last needed, or empty."""
+        return next((caller.problem for caller in self._callers() if caller.problem), "")
 
     def notices(self) -> list[str]:
         """Return what the user must hear, such as a refused key. Each is handed out once."""
-        return self.connection.notices() if "connection" in self._made else []
+        return [notice for caller in self._callers() for notice in caller.notices()]
 
     def release_if_idle(self) -> None:
         """Free the local model's memory if it has gone unused."""
@@ -149,6 +172,16 @@ class Judges:
         from vault_audit.judges.claude.endpoint import Endpoint
 
         return self._once("connection", lambda: Connection(Endpoint(self.settings.claude)))
+
+    @property
+    def _program(self) -> "ProgramAsker":
+        return self._once("program", lambda: self.program_asker(self.chosen.name, self.settings.program))
+
+    def _callers(self) -> "list[Connection | ProgramAsker]":
+        return [self._made[name] for name in ("connection", "program") if name in self._made]
+
+    def _has_local_model(self) -> bool:
+        return self.local_reviewer.is_downloaded()
 
     def _asker(self, budget: "Budget", model: str) -> "Asker":
         from vault_audit.judges.claude.asker import Asker

@@ -443,3 +443,24 @@ def test_an_agents_mark_is_told_to_the_person_and_clears_nothing(marked, pump, c
     agent.prompt()
     assert agent.write(head + "# Pump\n\n" + marked.format(claim)) is None
     assert agent.send("Stop") is None
+
+
+def test_with_the_setting_a_fact_check_is_asked_for_once_and_for_the_changed_pages_alone(
+    pump, cli, configure
+):
+    agent = ClaudeCode(cli, pump)
+    pump.page("old", "The seal is tough.^[raw/pump.md]")
+    agent.prompt()
+    agent.write("The seal is durable.^[raw/pump.md]")
+    assert agent.stop() is None
+    configure("[mcp]\nfact_check_at_stop = true")
+    agent.prompt()
+    agent.write("The seal is sturdy.^[raw/pump.md]")
+    agent.write(citing(), "wiki/pages/settled.md")
+    asked = agent.stop()
+    assert (PAGE in asked, "citewatch-fact-checker" in asked, "old" in asked, "settled" in asked) == (
+        *(True, True),
+        *(False, False),
+    )
+    agent.write("The seal is very sturdy.^[raw/pump.md]")
+    assert [agent.stop(), agent.stop()] == [None, None]

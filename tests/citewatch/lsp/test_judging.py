@@ -9,7 +9,7 @@ import pytest
 from tests.citewatch.lsp.editor import Buffer, editing, until
 from tests.conftest import NO_MODEL
 from tests.running import has_ended, kill_first_caller
-from tests.vault_audit.judges.claude.test_judge import judging
+from tests.scripted_judge import judging
 
 pytestmark = pytest.mark.asyncio
 CLAIM = "The seal lasts for ever.^[raw/pump.md]\n"

@@ -10,12 +10,12 @@ from mcp.types import Implementation
 
 from citewatch.mcp_server import make_server
 from tests.conftest import COMMAND, NO_MODEL, PUMP, codes
-from tests.vault_audit.judges.claude.test_judge import judging
+from tests.scripted_judge import claims_in, judging
 from vault_audit.citations.claims.assistant import AssistantVerdicts, key_of
 from vault_audit.citations.claims.questions import Asked
 from vault_audit.judges.protocols import Support, SupportQuestion
 
-SEAL, DRY = "The seal lasts for 900 hours.", "It must not run dry."
+SEAL = "The seal lasts for 900 hours."
 PAGE = (
     "The seal is good for 900 hours of work. The housing is made of bronze.[^1]\n\n"
     "The pump moves 75 litres a minute.[^1]\n\n[^1]: raw/pump.md\n"
@@ -70,12 +70,11 @@ def test_a_client_on_stdio_runs_the_whole_loop(talk, pump, cli, audit):
         second = await call("claims_to_judge", slug="p", limit=1, after=first["next"])
         (seal,), (housing,), (rate,) = first["claims"], second["claims"], second["flagged_by_code"]
         assert (seal["claim"], second["next"]) == ("The seal is good for 900 hours of work.", None)
-        assert seal["evidence"] == [
-            {"source": "raw/pump.md", "place": "L1-5", "text": " ".join(PUMP.split()[1:])}
-        ]
+        assert (seal["cites"], f"A4 {SEAL}" in first["sources"]) == ("A", True)
+        assert ("commentary" in first["rubric"], "rubric" in second) == (True, False)
         verdicts = [
-            {"id": seal["id"], "verdict": "supported", "passage": SEAL},
-            {"id": housing["id"], "verdict": "unsupported", "passage": DRY, "unsupported_words": ["bronze"]},
+            {"id": seal["id"], "verdict": "supported", "passages": ["A4"]},
+            {"id": housing["id"], "verdict": "unsupported", "unsupported_words": ["bronze"]},
             {"id": rate["id"], "verdict": "supported", "passage": "The pump moves 40 litres a minute."},
         ]
         results = (await call("submit_verdicts", verdicts=verdicts))["results"]
@@ -108,25 +107,31 @@ def test_a_client_on_stdio_runs_the_whole_loop(talk, pump, cli, audit):
 
 
 @pytest.mark.parametrize(
-    ("passage", "words"),
+    "passage",
     [
-        ("The seal is good for 900 hours.", "not in the cited part of raw/pump.md"),
-        ("Another source says that the seal is good.", "not in the cited part"),
-        ("The seal [is good] for 900 hours.", "not in the cited part"),
-        ("The pump moves … for 900 hours.", "ellipsis"),
-        ("the", "too short"),
-        ("", "too short"),
+        "The seal is good for 900 hours.",
+        "Another source says so.",
+        "The pump moves … for 900 hours.",
+        "the",
+        "",
     ],
 )
-def test_a_passage_that_is_not_the_sources_own_is_refused(passage, words, talk, pump, cli):
-    pump.put("raw/other.md", "Another source says that the seal is good.\n")
-    assert words in talk(lambda call: judge_first(call, passage=passage))
+def test_words_that_are_not_the_sources_own_name_no_passage(passage, talk, pump, cli):
+    pump.put("raw/other.md", "Another source says so.\n")
+    assert "no passage of this claim's source" in talk(lambda call: judge_first(call, passage=passage))
     assert first_claim(cli, pump)["verdict"] == "unchecked"
 
 
-def test_a_pass_on_a_passage_that_denies_the_claim_is_refused(talk, pump):
-    pump.page("p", "The seal never lasts for 900 hours.[^1]\n\n[^1]: raw/pump.md\n")
-    assert "Code finds that this passage says otherwise" in talk(judge_first)
+def test_words_that_were_shown_are_never_refused(talk, pump):
+    pump.put(
+        "raw/pump.md",
+        "To fit the seal:\n\n1. See [the guide](https://example.org/a_b).\n2. Press **hard**.\n",
+    )
+    pump.page("p", "The seal is pressed in.^[raw/pump.md]")
+    assert (
+        talk(lambda call: judge_first(call, passage="To fit the seal: - See the guide. - Press hard."))
+        is None
+    )
 
 
 CHANGES = [
@@ -149,16 +154,75 @@ def test_a_verdict_outlives_other_edits_and_lapses_with_its_claim_or_source(path
     assert first_claim(cli, pump)["verdict"] == "unchecked"
 
 
-@pytest.mark.parametrize(
-    ("claim", "shown"), [("The seal is good.", SEAL), ("Zebras migrate yearly.", "Filler 0 ")]
-)
-def test_of_a_long_source_come_the_best_passages_and_no_frontmatter(claim, shown, talk, pump):
-    filler = "".join(f"Filler {n} stands here.\n\n" for n in range(300))
-    pump.put("raw/pump.md", f"---\ntitle: The seal is good\n---\n{filler}{SEAL}\n")
-    pump.page("p", f"{claim}[^1]\n\n[^1]: raw/pump.md\n")
-    (given,) = talk(lambda call: call("claims_to_judge"))["claims"]
-    (passage,) = given["evidence"]
-    assert (given["whole"], shown in passage["text"], "title" in passage["text"]) == (False, True, False)
+@pytest.fixture
+def long_source(pump, talk):
+    filler = "".join(f"Shelf {n} of the store holds spare bolts.\n\n" for n in range(400))
+    pump.put("raw/pump.md", f"{SEAL}\n\n{filler}The gasket withstands brine.\n\n{filler}")
+    pump.page("p", "The seal suits salt water.^[raw/pump.md]")
+
+
+def test_a_source_is_not_called_silent_before_a_second_search(talk, long_source, pump, cli):
+    async def loop(call):
+        given = await call("claims_to_judge", slug="p")
+        assert ('shown="in part"' in given["sources"], "brine" in given["sources"]) == (True, False)
+        verdict = {"id": given["claims"][0]["id"], "verdict": "unsupported", "search": "brine"}
+        return [(await call("submit_verdicts", verdicts=[verdict]))["results"][0] for _ in range(2)]
+
+    first, second = talk(loop)
+    assert "A402 The gasket withstands brine." in first["reason"]
+    assert (first["accepted"], second["accepted"], first_claim(cli, pump)["status"]) == (
+        False,
+        True,
+        "flagged",
+    )
+
+
+def test_a_source_can_be_read_and_searched_and_what_was_read_can_be_cited(talk, long_source, pump, cli):
+    async def loop(call):
+        (claim,) = (await call("claims_to_judge", slug="p"))["claims"]
+        start = await call("read_source", source="raw/pump.md")
+        assert f"A{start['next']} " in (await call("read_source", source="A", start=start["next"]))["sources"]
+        assert "A402 The gasket" in (await call("read_source", source="A", query="brine"))["sources"]
+        for name in ("wiki/pages/p.md", "../secret.md", "B"):
+            assert "not a source" in await call("read_source", source=name)
+        await call(
+            "submit_verdicts", verdicts=[{"id": claim["id"], "verdict": "supported", "passages": ["A402"]}]
+        )
+
+    talk(loop)
+    assert first_claim(cli, pump)["evidence"]["text"] == "The gasket withstands brine."
+
+
+def test_a_vaults_claims_come_riskiest_first_and_each_once(talk, pump):
+    risky = "The seal lasts for ages thanks to its ceramic coating and graphite lining."
+    pump.page("a", "The seal will last.^[raw/pump.md]")
+    pump.page("z", f"It runs.^[raw/pump.md]\n\n{risky}^[raw/pump.md]")
+
+    async def loop(call):
+        claims, after = [], ""
+        while after is not None:
+            given = await call("claims_to_judge", limit=2, after=after)
+            claims, after = claims + [one["claim"] for one in given["claims"]], given["next"]
+            verdicts = [
+                {"id": one["id"], "verdict": "supported", "passages": ["A4"]} for one in given["claims"]
+            ]
+            await call("submit_verdicts", verdicts=verdicts)
+        return claims
+
+    claims = talk(loop)
+    assert (claims[0], len(claims), len(set(claims))) == (risky, 5, 5)
+
+
+def test_an_assistants_correction_becomes_a_fix_and_its_commentary_no_finding(talk, pump, audit):
+    async def loop(call):
+        seal, housing = (await call("claims_to_judge", slug="p"))["claims"]
+        flag = {"id": seal["id"], "verdict": "partial", "passages": ["A4"], "corrected": SEAL}
+        await call("submit_verdicts", verdicts=[flag, {"id": housing["id"], "verdict": "commentary"}])
+
+    talk(loop)
+    page = audit(pump, "p")
+    (finding,) = [one for one in page["findings"] if NAME in one["message"]]
+    assert (SEAL in finding["fixes"][0]["title"], page["coverage"]["reasons"]) == (True, {"commentary": 1})
 
 
 def test_an_id_cannot_name_what_is_not_a_page(talk, tmp_path):
@@ -196,7 +260,7 @@ def test_claude_is_not_paid_for_what_the_assistant_is_given_or_has_judged(talk, 
     claude.respond = judging()
     assert first_claim(cli, pump, "claude")["judge"] == NAME
     assert "bronze" in claude.calls[0].prompt
-    assert not any('"claim": "The seal' in call.prompt for call in claude.calls)
+    assert [words for _, _, words in claims_in(claude.calls[0].prompt)] == ["The housing is made of bronze."]
 
 
 @pytest.mark.parametrize(
@@ -204,7 +268,7 @@ def test_claude_is_not_paid_for_what_the_assistant_is_given_or_has_judged(talk, 
     [
         ("partial", "local", False),
         ("unchecked", "claude-sonnet-5-6", False),
-        ("unsupported", "local", True),
+        ("unsupported", "local", False),
         ("supported", "code", True),
         ("partial", "claude-sonnet-5-6", True),
     ],

@@ -1,5 +1,6 @@
 """Sweeps through Message Batches, with the real SDK against the scripted server."""
 
+import json
 import subprocess
 import threading
 import time
@@ -12,7 +13,8 @@ from daemon.workers.sweep import sweep
 from tests.conftest import COMMAND, NO_MODEL
 from tests.running import until
 from tests.scripted_claude import error, hang_up, refusal, reply
-from tests.vault_audit.judges.claude.test_judge import judging, synthesis
+from tests.scripted_judge import judging
+from tests.vault_audit.judges.large.test_claude import synthesis
 from vault_workflows.state.ledger import Ledger
 
 SETTINGS = f"judge = 'claude'\n{NO_MODEL}[search]\nembeddings = false\n"
@@ -170,6 +172,35 @@ def test_a_batch_whose_results_the_server_has_archived_is_asked_again(claude, sw
     claude.batches[0].archived = True
     said = swept()
     assert (said["sent"], said["collected"], "no longer has a batch" in said["problems"][0]) == (2, 0, True)
+
+
+def test_a_batch_that_was_sent_in_format_2_is_collected_and_not_paid_for_again(pump, claude, swept):
+    for slug in "ab":
+        (pump.root / f"wiki/pages/{slug}.md").unlink()
+    pump.page("batched", "The pump is strong.^[raw/pump.md]")
+    swept()
+    # The key under which tests/release/v0.2.0/ledger.sql waits for this claim.
+    key = "support:5b6412ae3396552d85455269d5f16b9ec47432afe75e2185131beebfa263acac"
+    with closing(Ledger()) as ledger:
+        ledger.database.run("UPDATE batches SET calls = ?", json.dumps([["Answers", [key], 0.03]]))
+        ledger.database.run("UPDATE batch_keys SET key = ?", key)
+    assert swept()["sent"] == 0
+    answer = {"question": 1, "verdict": "supported", "quote": "It must not run dry.", "support": 0.9}
+    claude.script({"answers": [answer | {"note": "", "tighter": ""}]})
+    claude.end_batches()
+    assert (swept()["sent"], verdicts(pump), len(claude.calls)) == (0, ["supported"], 1)
+
+
+def test_a_second_look_goes_in_the_next_batch(pump, claude, swept):
+    filler = "".join(f"Shelf {n} of the store holds spare bolts.\n\n" for n in range(400))
+    pump.put("raw/pump.md", f"The seal lasts.\n\n{filler}The gasket withstands brine.\n\n{filler}")
+    for slug in "ab":
+        pump.page(slug, "The seal suits salt water.^[raw/pump.md]")
+    for respond in (judging("unsupported", "", search="brine"), judging(quote="brine")):
+        assert (swept()["sent"], verdicts(pump)) == (2, ["unchecked"] * 2)
+        claude.respond = respond
+        claude.end_batches()
+    assert (swept()["sent"], verdicts(pump)) == (0, ["supported"] * 2)
 
 
 def test_a_kill_while_sending_sends_nothing_twice(pump, claude, swept):

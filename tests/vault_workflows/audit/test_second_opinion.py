@@ -1,11 +1,10 @@
 import json
 import os
-import sys
 from pathlib import Path
 
 import pytest
 
-from tests.conftest import NO_MODEL, citing, codes, reviewer
+from tests.conftest import NO_MODEL, citing, codes, posix_only, reviewer
 from tests.running import has_ended, until
 from vault_adapter.markdown.stamps import read_stamp
 from vault_audit.citations.review.second_opinion import read_disagreements
@@ -19,33 +18,6 @@ from vault_workflows.state.results import Review, pack
 
 FINDING = {"type": "internal-contradiction", "where": "line 1", "detail": "Strong, and weak."}
 PAGE = "wiki/pages/p.md"
-
-
-@pytest.fixture
-def program(tmp_path, monkeypatch):
-    """Install a stand-in reviewer. What it is called with is kept, one JSON line for each run."""
-    folder = tmp_path / "bin"
-    folder.mkdir()
-    monkeypatch.setenv("PATH", str(folder))
-
-    def install(name, body="print('[]')"):
-        record = folder / f"{name}.jsonl"
-        record.touch()
-        (folder / name).write_text(
-            f"#!{sys.executable}\nimport json, os, subprocess, sys, time\n"
-            "if sys.argv[1:2] == ['features']: sys.exit(print('shell_tool true'))\n"
-            "if sys.argv[1:2] == ['login']: "
-            "sys.exit(os.path.exists(sys.argv[0] + '.out') and 'Not logged in')\n"
-            "seen = dict(argv=sys.argv[1:], stdin=sys.stdin.read(), env=dict(os.environ), "
-            "files=os.listdir())\n"
-            f"print(json.dumps(seen), file=open({str(record)!r}, 'a'), flush=True)\n{body}\n"
-        )
-        (folder / name).chmod(0o755)
-        # On Windows, npm installs such a wrapper for each program.
-        (folder / f"{name}.cmd").write_text(f'@"{sys.executable}" -X utf8 "%~dp0{name}" %*\n')
-        return lambda: [json.loads(line) for line in record.read_text().splitlines()]
-
-    return install
 
 
 @pytest.fixture
@@ -65,11 +37,11 @@ def by_daemon(vault, judge="none"):
 
 
 def test_codex_gets_the_page_its_excerpts_and_its_links_on_stdin_in_an_empty_folder(
-    pump, program, strong, monkeypatch
+    pump, installed, strong, monkeypatch
 ):
     monkeypatch.setenv("OPENAI_API_KEY", "its-own-login")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "not-for-codex")
-    calls = program("codex", f"print('Here: ' + json.dumps([{FINDING}]) + ' Done.')")
+    calls = installed("codex", f"print('Here: ' + json.dumps([{FINDING}]) + ' Done.')")
     pump.page("p", citing().replace("The pump", "[[near]]", 1))
     pump.page("near", "Linked text. [[far]]\n" + "Filler. " * 40_000)
     pump.page("far", "Two links away.\n")
@@ -87,9 +59,9 @@ def test_codex_gets_the_page_its_excerpts_and_its_links_on_stdin_in_an_empty_fol
     assert "Cross-model: codex / openai — disputed" in pump.read("wiki/log.md")
 
 
-def test_a_failure_is_tried_once_more_and_then_falls_to_the_next(pump, program, strong):
-    codex = program("codex", "sys.exit('stream closed')")
-    gemini = program("gemini", "print(json.dumps({'response': '[]'}))")
+def test_a_failure_is_tried_once_more_and_then_falls_to_the_next(pump, installed, strong):
+    codex = installed("codex", "sys.exit('stream closed')")
+    gemini = installed("gemini", "print(json.dumps({'response': '[]'}))")
     pump.page("p", citing() + "\nSee @notes.txt\n")
     review = strong()["review"]
     assert (len(codex()), review["provider"], review["status"]) == (2, "google", "clean")
@@ -112,9 +84,9 @@ def test_a_failure_is_tried_once_more_and_then_falls_to_the_next(pump, program, 
     ],
 )
 def test_no_login_or_quota_is_explained_asked_once_and_not_counted(
-    name, status, stderr, words, pump, program, cli
+    name, status, stderr, words, pump, installed, cli
 ):
-    calls = program(name, f"print({stderr!r}, file=sys.stderr); sys.exit({status})")
+    calls = installed(name, f"print({stderr!r}, file=sys.stderr); sys.exit({status})")
     for slug in "ab":
         pump.page(slug, citing())
     flags = ("--reviewer", name, "--judge", "none", "--format", "json")
@@ -123,8 +95,8 @@ def test_no_login_or_quota_is_explained_asked_once_and_not_counted(
     assert (len(calls()), Ledger().today().program_calls) == (1, 0)
 
 
-def test_a_codex_that_is_logged_out_is_sent_nothing(program, strong, tmp_path):
-    calls = program("codex")
+def test_a_codex_that_is_logged_out_is_sent_nothing(installed, strong, tmp_path):
+    calls = installed("codex")
     (tmp_path / "bin/codex.out").touch()
     assert "codex login" in strong("--reviewer", "codex")["review"]["notes"][0]
     assert calls() == []
@@ -138,29 +110,50 @@ def test_a_codex_that_is_logged_out_is_sent_nothing(program, strong, tmp_path):
     ],
 )
 def test_with_a_key_a_program_gets_a_home_that_is_thrown_away(
-    name, key, home_variable, switch, program, strong, monkeypatch, tmp_path
+    name, key, home_variable, switch, installed, strong, monkeypatch, tmp_path
 ):
     monkeypatch.setenv(key, "its-own-key")
     monkeypatch.setenv(home_variable, str(tmp_path))
-    calls = program(name)
+    calls = installed(name)
     assert strong("--reviewer", name)["review"]["status"] == "clean"
     (call,) = calls()
     assert switch in call["argv"] and not Path(call["env"][home_variable]).exists()
 
 
+@posix_only("few accounts may make links")
+@pytest.mark.parametrize(
+    ("name", "home_variable", "inside", "login"),
+    [("codex", "CODEX_HOME", ".", "auth.json"), ("gemini", "GEMINI_CLI_HOME", ".gemini", "oauth_creds.json")],
+)
+def test_with_a_stored_login_a_program_sees_that_and_nothing_else_of_its_home(
+    name, home_variable, inside, login, installed, strong, monkeypatch, tmp_path
+):
+    (real := tmp_path / "real" / inside).mkdir(parents=True)
+    for file in (login, "AGENTS.md", "GEMINI.md"):
+        (real / file).write_text("old")
+    monkeypatch.setenv(home_variable, str(tmp_path / "real"))
+    installed(
+        name,
+        f"os.chdir(os.environ[{home_variable!r}] + '/{inside}'); assert os.listdir() == [{login!r}]\n"
+        f"open({login!r}, 'w').write('renewed'); print('[]')",
+    )
+    assert strong("--reviewer", name)["review"]["status"] == "clean"
+    assert (real / login).read_text() == "renewed"
+
+
 @pytest.mark.parametrize(
     "body", ["print('All fine!')", "sys.exit(1)", 'print(\'[{"type": "overreach", "detail": "cut\')']
 )
-def test_a_failed_or_unreadable_review_never_stamps(body, pump, program, strong):
-    program("codex", body)
+def test_a_failed_or_unreadable_review_never_stamps(body, pump, installed, strong):
+    installed("codex", body)
     assert strong("--reviewer", "codex")["review"]["status"] == "failed"
     assert pump.read(PAGE) == citing()
 
 
-def test_a_timeout_kills_the_whole_process_group(pump, program, strong, configure, tmp_path):
+def test_a_timeout_kills_the_whole_process_group(pump, installed, strong, configure, tmp_path):
     configure("[review]\ntimeout = 3")
     child = "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)'])"
-    program("codex", f"open({str(tmp_path / 'pid')!r}, 'w').write(str({child}.pid)); time.sleep(60)")
+    installed("codex", f"open({str(tmp_path / 'pid')!r}, 'w').write(str({child}.pid)); time.sleep(60)")
     assert "no answer in 3 s" in strong("--reviewer", "codex")["review"]["notes"][0]
     pid = int((tmp_path / "pid").read_text())
     until(lambda: has_ended(pid), patience=20)
@@ -168,7 +161,7 @@ def test_a_timeout_kills_the_whole_process_group(pump, program, strong, configur
 
 @pytest.mark.parametrize("slow_audit", ["of one page", "of a sweep"])
 def test_an_audit_that_began_before_a_review_does_not_hide_it(
-    slow_audit, pump, program, strong, configure, monkeypatch
+    slow_audit, pump, installed, strong, configure, monkeypatch
 ):
     def audit_and_review(*arguments, **options):
         result = audit_page(*arguments, **options)
@@ -177,7 +170,7 @@ def test_an_audit_that_began_before_a_review_does_not_hide_it(
 
     # With no stamp, the page itself does not change.
     configure(NO_MODEL + "[review]\nstamp = 'off'")
-    program("codex", f"print(json.dumps([{FINDING}]))")
+    installed("codex", f"print(json.dumps([{FINDING}]))")
     ws = pump.workspace()
     if slow_audit == "of one page":
         recording.record(ws, audit_and_review(ws, PAGE))
@@ -215,11 +208,11 @@ def test_a_result_that_holds_an_earlier_review_does_not_bring_it_back(
     assert "Second." in pump.report("p")
 
 
-def test_neither_a_failed_try_nor_the_local_model_replaces_a_review(pump, program, strong, audit):
-    program("codex", f"print(json.dumps([{FINDING | {'detail': 'First.'}}]))")
+def test_neither_a_failed_try_nor_the_local_model_replaces_a_review(pump, installed, strong, audit):
+    installed("codex", f"print(json.dumps([{FINDING | {'detail': 'First.'}}]))")
     strong("--reviewer", "codex")
     reviewed = pump.read(PAGE)
-    program("gemini", "sys.exit(1)")
+    installed("gemini", "sys.exit(1)")
     assert strong("--reviewer", "gemini")["review"]["status"] == "failed"
     assert "First." in pump.report("p")
 
@@ -232,15 +225,15 @@ def test_neither_a_failed_try_nor_the_local_model_replaces_a_review(pump, progra
     assert audit(pump, "p")["review"]["findings"][0]["detail"] == "First."
 
 
-def test_what_the_first_pass_said_is_dropped_and_its_errors_are_counted(pump, program, strong):
-    program("codex", "print(json.dumps([dict(type='overreach', where='line 1, [^1]', detail='Not 41.')]))")
+def test_what_the_first_pass_said_is_dropped_and_its_errors_are_counted(pump, installed, strong):
+    installed("codex", "print(json.dumps([dict(type='overreach', where='line 1, [^1]', detail='Not 41.')]))")
     pump.page("p", citing(41))
     page = strong()
     assert (stamp_of(pump).status, stamp_of(pump).open) == ("clean", 1)
     assert pump.read(PAGE).splitlines()[page["findings"][0]["line"] - 1].startswith("[^1]:")
 
 
-def test_claude_reviewing_its_own_first_pass_is_marked_as_weaker(pump, program, strong, claude):
+def test_claude_reviewing_its_own_first_pass_is_marked_as_weaker(pump, installed, strong, claude):
     claude.respond = lambda call: {"findings": []}
     pump.page("p", "# Empty\n")
     review = strong(judge="claude")["review"]
@@ -248,14 +241,14 @@ def test_claude_reviewing_its_own_first_pass_is_marked_as_weaker(pump, program, 
     assert "same provider, weaker signal" in review["notes"][0]
 
 
-def test_a_page_saved_during_its_review_loses_nothing(pump, program, strong):
-    program("codex", f"open({str(pump.root / PAGE)!r}, 'a').write('Typed meanwhile.'); print('[]')")
+def test_a_page_saved_during_its_review_loses_nothing(pump, installed, strong):
+    installed("codex", f"open({str(pump.root / PAGE)!r}, 'a').write('Typed meanwhile.'); print('[]')")
     assert strong()["review"]["stamped"] is False
     assert pump.read(PAGE) == citing() + "Typed meanwhile."
 
 
-def test_the_owners_review_date_is_left_alone_and_the_key_is_a_setting(pump, program, strong):
-    program("codex")
+def test_the_owners_review_date_is_left_alone_and_the_key_is_a_setting(pump, installed, strong):
+    installed("codex")
     text = pump.page("p", "---\nreview: 2027-01-01\n---\n" + citing()).read_text(encoding="utf-8")
     assert (codes(strong()), pump.read(PAGE)) == (["stamp-refused"], text)
     pump.put(".citewatch.toml", 'stamp_key = "checked"')
@@ -264,16 +257,18 @@ def test_the_owners_review_date_is_left_alone_and_the_key_is_a_setting(pump, pro
 
 
 @pytest.mark.parametrize(("form", "start"), [("flat", "---\nreview-model: codex\n"), ("off", "The pump")])
-def test_the_stamps_form_is_a_setting(form, start, pump, program, strong, configure):
-    program("codex")
+def test_the_stamps_form_is_a_setting(form, start, pump, installed, strong, configure):
+    installed("codex")
     configure(f"[review]\nstamp = '{form}'")
     strong()
     assert pump.read(PAGE).startswith(start)
 
 
-def test_a_stamp_that_matches_the_text_stands_so_two_devices_never_restamp(pump, program, strong, configure):
-    program("codex")
-    other = program("mine", f"print(json.dumps([{FINDING}]))")
+def test_a_stamp_that_matches_the_text_stands_so_two_devices_never_restamp(
+    pump, installed, strong, configure
+):
+    installed("codex")
+    other = installed("mine", f"print(json.dumps([{FINDING}]))")
     strong()
     text = pump.read(PAGE)
     configure("[review]\nreviewer = 'command'\ncommand = ['mine']")
@@ -281,8 +276,8 @@ def test_a_stamp_that_matches_the_text_stands_so_two_devices_never_restamp(pump,
     assert (pump.read(PAGE), other()) == (text, [])
 
 
-def test_a_page_that_is_cited_by_line_is_never_stamped(pump, program, strong):
-    program("codex")
+def test_a_page_that_is_cited_by_line_is_never_stamped(pump, installed, strong):
+    installed("codex")
     pump.put("notes.md", "A fact stands here.\n")
     pump.page("q", 'So.[^1]\n\n[^1]: notes.md L1 — "A fact stands here"\n')
     from vault_workflows.audit.second_opinion import review_page
@@ -292,8 +287,8 @@ def test_a_page_that_is_cited_by_line_is_never_stamped(pump, program, strong):
     assert pump.read("notes.md") == "A fact stands here.\n"
 
 
-def test_there_is_no_stamp_during_a_merge(pump, program, strong):
-    program("codex")
+def test_there_is_no_stamp_during_a_merge(pump, installed, strong):
+    installed("codex")
     pump.put(".git/MERGE_HEAD", "0" * 40)
     assert "a merge" in strong()["review"]["notes"][0]
     with pytest.raises(NotNowError):
@@ -301,8 +296,8 @@ def test_there_is_no_stamp_during_a_merge(pump, program, strong):
     assert pump.read(PAGE) == citing()
 
 
-def test_reviewer_programs_have_a_daily_cap(pump, program, strong, configure):
-    calls = program("mine")
+def test_reviewer_programs_have_a_daily_cap(pump, installed, strong, configure):
+    calls = installed("mine")
     configure("[review]\nreviewer = 'command'\ncommand = ['mine']\n[budget]\ndaily_program_calls = 1")
     assert [strong()["review"]["status"] for _ in range(2)] == ["clean", "failed"]
     assert len(calls()) == 1
@@ -310,9 +305,9 @@ def test_reviewer_programs_have_a_daily_cap(pump, program, strong, configure):
 
 @pytest.mark.model
 def test_the_daemon_runs_no_program_unasked_and_never_puts_a_local_stamp_over_a_stronger(
-    pump, program, audit
+    pump, installed, audit
 ):
-    calls = program("codex")
+    calls = installed("codex")
     pump.page("p", "Drafts are kept for 30 days. [[other]]\n")
     pump.page("other", "Drafts are kept for 45 days.\n")
     (found,) = by_daemon(pump, "local").review.disagreements

@@ -1,8 +1,9 @@
 import pytest
 
 from tests.conftest import PUMP, citing, codes, verdicts
+from tests.scripted_judge import judging
 from tests.terminal import converse
-from tests.vault_audit.judges.claude.test_judge import judging, synthesis
+from tests.vault_audit.judges.large.test_claude import synthesis
 from vault_adapter.writing.safe_write import PageChangedError
 from vault_workflows.fixes.queue import ReviewQueue
 from vault_workflows.fixes.session import FixRun
@@ -138,7 +139,7 @@ def test_only_a_footnote_that_backs_its_claim_is_offered(claim, offered, pump, c
 
 
 def test_claude_offers_a_tighter_description(pump, claude):
-    claude.respond = judging("partial", tighter="900 hours of life")
+    claude.respond = judging("partial", unsupported_words=["how long"], corrected="900 hours of life")
     pump.page("p", synthesis("The seal is durable."))
     fix(pump, {APPLY: ["y", "n"]}, "p", judge="claude")
     assert "[synthesis] — 900 hours of life" in pump.read(PAGE)

@@ -10,6 +10,7 @@ from vault_audit.citations.claims.assistant import AssistantVerdicts
 from vault_audit.citations.claims.cover import Cover, nearest_in
 from vault_audit.citations.claims.find import Claim
 from vault_audit.citations.claims.questions import Asked, questions_for
+from vault_audit.citations.corrections import correcting, cutting
 from vault_audit.citations.observation import Observation
 from vault_audit.core.finding import Finding, Fix
 from vault_audit.core.reasons import Reason
@@ -18,6 +19,7 @@ from vault_audit.core.text.terms import terms
 from vault_audit.judges.protocols import CitationJudge, Support, SupportQuestion
 
 _LONGEST_CLAIM = 4000
+_MOST_QUOTED = 6
 
 
 def check_meaning(
@@ -45,8 +47,14 @@ def check_meaning(
 def evidence_for(question: SupportQuestion, answer: Support) -> Passage | None:
     if answer.passage:
         return places.passage_at(answer.passage.source, answer.passage.spans, answer.quote)
-    found = nearest_in(question.excerpts, terms(answer.quote), 1)
-    return found[0].passage._replace(text=answer.quote) if found else None
+    found = nearest_in(question.excerpts, terms(answer.quote), _MOST_QUOTED)
+    if not found:
+        return None
+    quoted = [
+        one for one in found if one.source is found[0].source and one.sentence.statement in answer.quote
+    ]
+    spans = sorted(one.sentence.span for one in quoted or found[:1])
+    return places.passage_at(found[0].source, spans, answer.quote)
 
 
 def _observed(cover: Cover, asked: Asked, answer: Support) -> Observation:
@@ -59,7 +67,7 @@ def _observed(cover: Cover, asked: Asked, answer: Support) -> Observation:
         citation=asked.citation,
         judge=answer.judge,
         support=answer.score,
-        not_run=answer.stood_in and f"The local judge stood in for Claude: {answer.stood_in}",
+        not_run=answer.stood_in and f"The local judge stood in for the large model: {answer.stood_in}",
         retry=answer.retry,
     )
     if answer.verdict == "supported":
@@ -102,6 +110,10 @@ def _finding(
         spans.append(citation.on_page(citation.reading.description_at))
         if citation.label and (tighter := " ".join(answer.tighter.split())):
             fixes = (Fix("Describe only what the source shows", (Edit(*spans[-1], tighter),)),)
+    if claim and answer.corrected and (edits := correcting(cover.page, claim.sentence, answer.corrected)):
+        fixes += (Fix(f"Rewrite it as “{answer.corrected}”", edits),)
+    if claim and answer.cut and (edits := cutting(cover.page, cover.document, claim.sentence)):
+        fixes += (Fix("Cut the sentence, which nothing backs", edits),)
     span = _words_at_fault(cover.page.text, spans, answer.unsupported_words)
     code = codes.CLAIM_UNSUPPORTED if answer.verdict == "unsupported" else codes.CLAIM_OVERSTATED
     if contradicts_quote:

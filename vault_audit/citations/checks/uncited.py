@@ -55,7 +55,9 @@ def check_uncited(cover: Cover, judge: CitationJudge | None) -> Iterator[Observa
     for claims, answer in zip(blocks, answers, strict=True):
         yield Observation(None, not_run=_not_run(answer), retry=answer.retry)
         if answer.stood_in:
-            yield Observation(None, not_run=f"The local judge stood in for Claude: {answer.stood_in}")
+            yield Observation(
+                None, not_run=f"The local judge stood in for the large model: {answer.stood_in}"
+            )
         for quote in answer.quotes:
             found.append((next((one for one in claims if quote[:60] in one.sentence.text), claims[0]), quote))
     sources = _likeliest_sources(page, cover.view, [quote for _, quote in found])

@@ -19,16 +19,14 @@ class Answered(NamedTuple):
 
 def key_of(question: SupportQuestion) -> str:
     """Hash the claim, its context and its sources, so that a verdict lapses when any of them changes."""
-    words = (question.claim, question.description, question.heading, question.before, str(question.quoted))
+    # Stored verdicts have the last word in their keys.
+    words = (question.claim, question.description, question.heading, question.before, "False")
     return digest(*words, *(f"{source.sha} {spans}" for source, spans in question.excerpts))[:16]
 
 
 def is_final(answer: Support | None) -> bool:
     """Tell whether an answer outranks an assistant's: all do, but a triage's guesses."""
-    if answer is None or answer.verdict == "unchecked":
-        return False
-    # The local judge says `unsupported` only where code confirms it.
-    return answer.verdict == "unsupported" or not is_triage(answer.judge)
+    return answer is not None and answer.verdict != "unchecked" and not is_triage(answer.judge)
 
 
 @dataclass

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from vault_adapter.citations.model import Reference
 from vault_adapter.errors import UnreadableError
 from vault_adapter.files.read import SOURCE_LIMIT, read_bytes
+from vault_adapter.markdown.ranges import Span
 from vault_audit.citations.claims.cover import Cover
 from vault_audit.citations.claims.find import Claim
 from vault_audit.core.document.cut import introduces
@@ -24,6 +25,8 @@ class Asked(NamedTuple):
     """The citation whose description is part of the question."""
     complete: bool = True
     """The judge sees all that covers the claim."""
+    span: Span = (-1, -1)
+    """Where the claim stands on the page, if there is one."""
 
 
 def questions_for(cover: Cover, claims: Sequence[Claim]) -> Iterator[Asked]:
@@ -45,7 +48,7 @@ def questions_for(cover: Cover, claims: Sequence[Claim]) -> Iterator[Asked]:
         alone.difference_update(own)
         for synthesis in (*own,) or (None,):
             question = builder.about(claim, cover.excerpts(claim), synthesis, jointly=not complete)
-            yield Asked(question, claim.number, synthesis, complete)
+            yield Asked(question, claim.number, synthesis, complete, claim.span)
     for number in sorted(alone):
         yield Asked(builder.about(None, described[number], number, jointly=False), None, number)
 

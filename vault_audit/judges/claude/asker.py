@@ -76,6 +76,9 @@ class Asker:
     ) -> None:
         self.endpoint = endpoint or connection.endpoint
         self.model = self.endpoint.model
+        self.parallel = self.endpoint.settings.parallel
+        self.identity = (self.model, self.endpoint.effort or "")
+        """What an answer depends on, besides its question."""
         self.cache = cache
         self._connection = connection
         self._budget = _Counted(budget)
@@ -132,7 +135,7 @@ class Asker:
 
         if len(items) < 2:
             return [guarded(item) for item in items]
-        pool = ThreadPoolExecutor(self.endpoint.settings.parallel, thread_name_prefix="claude")
+        pool = ThreadPoolExecutor(self.parallel, thread_name_prefix="claude")
         try:
             return list(pool.map(guarded, items))
         finally:

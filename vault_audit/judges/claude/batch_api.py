@@ -5,14 +5,12 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from vault_audit.core.protocols import Cache, UnavailableError
+from vault_audit.core.protocols import UnavailableError
 from vault_audit.judges.claude.asker import DENSE, Asker, fault_of, text_of
-from vault_audit.judges.claude.batch_results import BatchResult, store_result
-from vault_audit.judges.claude.calls import REPLIES, Call, items_of
 from vault_audit.judges.claude.connection import CallError, Connection, usage_of
 from vault_audit.judges.claude.endpoint import Endpoint
+from vault_audit.judges.claude.request import Request
 from vault_audit.judges.claude.spending import Usage
-from vault_audit.judges.replies import read_reply
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
@@ -22,23 +20,20 @@ _CLOCK_SLACK = 86_400
 _LASTING_ERRORS = ("invalid_request_error", "not_found_error", "request_too_large")
 
 
-class SentCall(NamedTuple):
-    """What must be remembered of a call to make use of its result."""
+class BatchReply(NamedTuple):
+    text: str = ""
+    failure: str = ""
+    was_tried: bool = True
+    """The request was really dealt with, as against having expired or met a passing fault."""
 
-    reply: str
-    keys: Sequence[str]
-    at_most: float
 
-
-def prepare(call: Call, asker: Asker) -> tuple[dict[str, Any], SentCall]:
-    """Return a call's body and its record, or raise UnavailableError if it cannot be sent."""
-    request = call.request
+def prepare(request: Request[Any], asker: Asker) -> tuple[dict[str, Any], float]:
+    """Return a request's body and the most that it can cost, or raise UnavailableError."""
     asker.must_fit(request.tokens)
     # A reply that is cut off is not asked for again with more room, so it gets that room at once.
     limit = min(request.max_tokens * 3 // 2, asker.endpoint.context_tokens - request.tokens)
     body = request.body(asker.endpoint, cache_marks=False) | {"max_tokens": limit}
-    at_most = asker.endpoint.cost(request.tokens * DENSE, limit) * DISCOUNT
-    return body, SentCall(request.reply.__name__, call.keys, at_most)
+    return body, asker.endpoint.cost(request.tokens * DENSE, limit) * DISCOUNT
 
 
 class BatchApi:
@@ -86,38 +81,33 @@ class BatchApi:
         return self._call(look)
 
     def collect(
-        self, remote: str, name: str, calls: Sequence[SentCall], endpoint: Endpoint, cache: Cache
-    ) -> Usage:
-        """Put the results of a batch that has ended in the cache, and return what it used."""
+        self, remote: str, name: str, reserved: Sequence[float], endpoint: Endpoint
+    ) -> tuple[list[BatchReply], Usage]:
+        """Return an ended batch's replies, and what it used. `reserved` has each request's worst cost."""
         results = self._call(
             lambda client: {one.custom_id: one.result for one in client.messages.batches.results(remote)}
         )
-        total = Usage()
-        for at, call in enumerate(calls):
+        replies, total = [], Usage()
+        for at, at_most in enumerate(reserved):
             result = results.get(f"{name}-{at}")
             if result and result.type == "succeeded":
-                used = usage_of(result.message, endpoint, call.at_most / DISCOUNT)
+                used = usage_of(result.message, endpoint, at_most / DISCOUNT)
                 total += replace(used, usd=used.usd * DISCOUNT)
-            for key, one in zip(call.keys, _read(result, call, name, endpoint.model), strict=True):
-                store_result(cache, key, one)
-        return total
+            replies.append(_read(result, endpoint.model))
+        return replies, total
 
 
-def _read(result: Any, call: SentCall, name: str, model: str) -> list[BatchResult]:
-    count, kind = len(call.keys), result.type if result else "missing"
+def _read(result: Any, model: str) -> BatchReply:
+    kind = result.type if result else "missing"
     if kind == "errored":
         # The message is left out, since a server may echo the key in it.
         error = str(getattr(getattr(result.error, "error", None), "type", "an error"))
-        return [BatchResult(None, f"The server gave {error}.", (name,) * (error in _LASTING_ERRORS))] * count
+        return BatchReply(failure=f"The server gave {error}.", was_tried=error in _LASTING_ERRORS)
     if kind != "succeeded":
-        return [BatchResult(None, f"The batch left it unanswered ({kind}).")] * count
+        return BatchReply(failure=f"The batch left it unanswered ({kind}).", was_tried=False)
+    if result.message.stop_reason == "end_turn":
+        return BatchReply(text_of(result.message))
     try:
-        if result.message.stop_reason != "end_turn":
-            raise ValueError(fault_of(result.message, model))
-        reply = read_reply(text_of(result.message), REPLIES[call.reply])
-        return [BatchResult(answer, "", (name,)) for answer in items_of(reply, count)]
-    except ValueError as error:
-        failure = f"{model} gave a reply that could not be used: {str(error)[:300]}."
+        return BatchReply(failure=f"The reply could not be used: {fault_of(result.message, model)}.")
     except UnavailableError as error:
-        failure = error.reason
-    return [BatchResult(None, failure, (name,))] * count
+        return BatchReply(failure=error.reason)

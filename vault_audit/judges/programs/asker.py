@@ -3,16 +3,21 @@
 import json
 import threading
 import time
-from collections.abc import Callable
-from typing import Any, Protocol
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Protocol, TypeVar
 
 from vault_audit.core.protocols import UnavailableError
+from vault_audit.judges.claude.connection import StoppedError
 from vault_audit.judges.claude.request import Request
 from vault_audit.judges.claude.spending import BudgetSpentError, Usage
 from vault_audit.judges.programs.program import AccountError, ExitError, Program
-from vault_audit.judges.programs.runner import command_of, run_program
+from vault_audit.judges.programs.runner import command_of, end_running, run_program
 from vault_audit.judges.replies import R
 from vault_audit.judges.settings import ProgramSettings
+
+T = TypeVar("T")
+U = TypeVar("U")
 
 _REST = 600
 """Seconds for which a program that has stopped answering is left alone."""
@@ -78,12 +83,25 @@ class ProgramAsker:
         except BudgetSpentError:
             raise
         except UnavailableError as error:
-            raise UnavailableError(f"{self.model} gave no answer: {error.reason}.", retry=True) from None
+            reason = f"{self.model} gave no answer: {error.reason.rstrip('.')}."
+            if self._clock() < self._rest_until:
+                raise StoppedError(reason) from None
+            raise UnavailableError(reason, retry=True) from None
         try:
             return request.read(said)
         except ValueError as error:
             fault = str(error)[:300].rstrip(".")
             raise UnavailableError(f"{self.model} gave a reply that could not be used: {fault}.") from None
+
+    def in_parallel(self, work: Callable[[T], U], items: Sequence[T]) -> list[U]:
+        with ThreadPoolExecutor(self.parallel, thread_name_prefix="program") as pool:
+            try:
+                return list(pool.map(work, items))
+            except BaseException:
+                # Ctrl-C does not reach a program, which has a process group of its own.
+                self._rest_until = self._clock() + _REST
+                end_running()
+                raise
 
     def run(self, request: str, schema: dict[str, Any]) -> str:
         """Return what the program printed, or raise UnavailableError."""
@@ -97,7 +115,10 @@ class ProgramAsker:
         if self._clock() < self._rest_until:
             raise UnavailableError(self.problem)
         if command_of(self._program, self._settings) is None:
-            self._stop("it is not installed, or not on the PATH")
+            if self._program.is_users_own and not self._settings.command:
+                self._stop("the settings give it no `command`")
+            else:
+                self._stop("it is not installed, or not on the PATH")
             raise UnavailableError(self.problem)
         try:
             ticket = self._ledger.count_program_call(self.model, self._cap)

@@ -1,9 +1,17 @@
 """OpenAI's codex."""
 
 import json
+from pathlib import Path
 
 from vault_audit.core.protocols import UnavailableError
-from vault_audit.judges.programs.program import INSTRUCTIONS, AccountError, Call, ExitError, Program
+from vault_audit.judges.programs.program import (
+    INSTRUCTIONS,
+    AccountError,
+    Call,
+    ExitError,
+    Program,
+    link_login,
+)
 
 FEATURES_OFF = (
     *("shell_tool", "apps", "plugins", "hooks", "browser_use", "computer_use", "view_image"),
@@ -19,12 +27,7 @@ _LOGINS = ("CODEX_HOME", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "OPENAI_API_KEY"
 
 
 def _ask(call: Call) -> str:
-    if call.environment.get("CODEX_API_KEY"):
-        # An empty home keeps the user's AGENTS.md out. A stored login needs the real one.
-        (home := call.scratch / "home").mkdir()
-        call.environment["CODEX_HOME"] = str(home)
-    elif "CODEX_ACCESS_TOKEN" not in call.environment:
-        _require_login(call)
+    _isolate(call)
     instructions = call.scratch / "instructions.md"
     instructions.write_text(INSTRUCTIONS, encoding="utf-8")
     schema, answer = call.scratch / "schema.json", call.scratch / "answer.json"
@@ -42,6 +45,17 @@ def _ask(call: Call) -> str:
         settings += ["--model", call.model]
     said = call.run(["exec", *FLAGS, *off, *settings, *shape, "-"], call.request)
     return answer.read_text(encoding="utf-8", errors="replace") if answer.is_file() else said
+
+
+def _isolate(call: Call) -> None:
+    """Give it an empty home, unless its login is in the system's keyring, where the home's path names it."""
+    environment, home = call.environment, call.scratch / "home"
+    has_key = bool(environment.get("CODEX_API_KEY") or environment.get("CODEX_ACCESS_TOKEN"))
+    real = Path(environment.get("CODEX_HOME") or Path.home() / ".codex")
+    if link_login(real, home, [] if has_key else ["auth.json"]) or has_key:
+        environment["CODEX_HOME"] = str(home)
+    if not has_key:
+        _require_login(call)
 
 
 def _require_login(call: Call) -> None:

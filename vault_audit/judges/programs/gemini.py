@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from vault_audit.judges.programs.program import AccountError, Call, ExitError, Program
+from vault_audit.judges.programs.program import AccountError, Call, ExitError, Program, link_login
 from vault_audit.judges.replies import json_values
 
 FLAGS = ("-o", "json", "--skip-trust", "-e", "none", "--allowed-mcp-server-names", "citewatch-allows-none")
@@ -13,6 +13,13 @@ _LOGINS = (
     *("GOOGLE_CLOUD_LOCATION", "GOOGLE_GENAI_USE_VERTEXAI", "GEMINI_CLI_HOME"),
 )
 _NO_TOOLS = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
+_STORED_LOGIN = (
+    "settings.json",
+    ".env",
+    "oauth_creds.json",
+    "google_accounts.json",
+    "gemini-credentials.json",
+)
 _LOGIN_BY_KEY = {"GEMINI_API_KEY": "gemini-api-key", "GOOGLE_API_KEY": "vertex-ai"}
 _NO_LOGIN = 41
 # It exits with the HTTP status, of which only the low byte arrives.
@@ -44,14 +51,18 @@ def _ask(call: Call) -> str:
 
 
 def _isolate(call: Call) -> None:
-    """Turn hooks off. With a key, use an empty home too: gemini sends its GEMINI.md, and saves requests."""
+    """Turn hooks off, and use an empty home. In its own, gemini also saves each request."""
     _write_settings(call.scratch / "empty", {"hooksConfig": {"enabled": False}})
     # The settings of the working folder count only if it is trusted.
     call.environment["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
     logins = [login for variable, login in _LOGIN_BY_KEY.items() if call.environment.get(variable)]
     if "gemini-api-key" in logins or (logins and call.environment.get("GOOGLE_GENAI_USE_VERTEXAI") == "true"):
         _write_settings(call.scratch / "home", {"security": {"auth": {"selectedType": logins[0]}}})
-        call.environment["GEMINI_CLI_HOME"] = str(call.scratch / "home")
+    else:
+        real = Path(call.environment.get("GEMINI_CLI_HOME") or Path.home())
+        if not link_login(real / ".gemini", call.scratch / "home" / ".gemini", _STORED_LOGIN):
+            return
+    call.environment["GEMINI_CLI_HOME"] = str(call.scratch / "home")
 
 
 def _write_settings(folder: Path, settings: dict[str, Any]) -> None:

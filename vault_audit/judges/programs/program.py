@@ -71,6 +71,21 @@ class Call(NamedTuple):
         return re.sub(r"\\+@", "@", said)
 
 
+def link_login(real: Path, empty: Path, names: Sequence[str]) -> bool:
+    """Give an empty home links to the files of a stored login, and say whether there were any.
+
+    In its real home a program would send the user's own instructions along. The files are never opened here.
+    """
+    found = [name for name in names if (real / name).is_file()]
+    try:
+        empty.mkdir(parents=True)
+        for name in found:
+            (empty / name).symlink_to((real / name).absolute())
+    except OSError:  # Windows lets few accounts make links.
+        return False
+    return bool(found)
+
+
 @dataclass(frozen=True)
 class Program:
     name: str

@@ -26,6 +26,7 @@ _BASICS = (
     *("SYSTEMROOT", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP"),
 )
 _MOST_OUTPUT = 2_000_000
+_running: "set[subprocess.Popen[bytes]]" = set()
 
 
 def command_of(program: Program, settings: ProgramSettings) -> list[str] | None:
@@ -58,6 +59,12 @@ def run_program(program: Program, request: str, schema: dict[str, Any], settings
         return program.ask(Call(run, request, schema, settings.model, files, environment))
 
 
+def end_running() -> None:
+    """End the programs that any thread of this process is waiting for."""
+    for process in list(_running):
+        kill_tree(process)
+
+
 def _run(
     command: list[str], text: str, files: Path, environment: dict[str, str], timeout: float
 ) -> tuple[int, str, str]:
@@ -74,11 +81,13 @@ def _run(
             )
         except OSError as error:
             raise UnavailableError(f"it could not be started: {error.strerror}") from error
+        _running.add(process)
         try:
             process.communicate(text.encode(errors="replace"), timeout)
         except subprocess.TimeoutExpired:
             raise UnavailableError(f"it gave no answer in {timeout:g} s") from None
         finally:
+            _running.discard(process)
             kill_tree(process)
         out.seek(0)
         err.seek(0)

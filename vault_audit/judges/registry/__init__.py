@@ -5,10 +5,11 @@ import re
 from vault_audit.judges.registry.claude import CLAUDE
 from vault_audit.judges.registry.local import LOCAL
 from vault_audit.judges.registry.none import NO_JUDGE
+from vault_audit.judges.registry.programs import PROGRAM_JUDGES
 
 __all__ = ["CLAUDE", "JUDGES", "LOCAL", "NO_JUDGE", "assistant_called", "is_assistant", "is_triage"]
 
-JUDGES = {judge.name: judge for judge in (NO_JUDGE, LOCAL, CLAUDE)}
+JUDGES = {judge.name: judge for judge in (NO_JUDGE, LOCAL, CLAUDE, *PROGRAM_JUDGES)}
 _ASSISTANT = " (assistant)"
 
 

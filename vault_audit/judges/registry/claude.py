@@ -1,25 +1,13 @@
 """Claude, or another model behind the same API."""
 
-from typing import Any
-
-from vault_audit.judges.registry.entry import Judge
-
-
-def _model(settings: Any) -> str:
-    from vault_audit.judges.prompting import digest
-
-    if settings.claude.send == "all":
-        return str(settings.claude.model)
-    return f"{settings.claude.model}, after the local model (version {digest(settings.local.identity)[:6]})"
-
+from vault_audit.judges.registry.entry import Judge, after_local
 
 CLAUDE = Judge(
     "claude",
-    "better, and paid; your pages and sources are sent to Anthropic",
+    "Claude with an API key, paid by use; claims and passages are sent to Anthropic",
     "{model}. Code checked quotes and figures",
-    model=_model,
-    make=lambda judges: judges.claude_judge(),
+    model=lambda settings: after_local(settings.claude.model, settings),
+    make=lambda judges: judges.ladder(),
     is_paid=True,
-    sends_text=True,
     asks_claude=True,
 )

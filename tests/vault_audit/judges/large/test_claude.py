@@ -1,32 +1,14 @@
-import json
-import re
+"""Claude as the judge, through the real SDK. test_request.py has what every large model shares."""
 
 import pytest
 
 from tests.conftest import NO_MODEL, citing, codes, verdicts
 from tests.scripted_claude import KEY, error, refusal
-
-SEAL = "The seal lasts for 900 hours."
+from tests.scripted_judge import SEAL, claims_in, judging
 
 
 def synthesis(claim, lines="L5", label=1, source="raw/pump.md"):
     return f"{claim}[^{label}]\n\n[^{label}]: {source} §Pump {lines} [synthesis] — how long it lasts\n\n"
-
-
-def judging(verdict="supported", quote=SEAL, tighter="", claims=()):
-    def respond(call):
-        if call.schema == "UncitedClaims":
-            passages = re.findall(r'<passage number="(\d+)".*?>\n(.*?)\n</passage', call.prompt, re.S)
-            return {
-                "passages": [
-                    {"passage": int(n), "claims": [c for c in claims if c in text]} for n, text in passages
-                ]
-            }
-        asked = [json.loads(line) for line in call.prompt.splitlines() if line.startswith('{"question"')]
-        answer = {"verdict": verdict, "quote": quote, "note": "A note.", "support": 0.8, "tighter": tighter}
-        return {"answers": [{"question": one["question"], **answer} for one in asked]}
-
-    return respond
 
 
 @pytest.fixture
@@ -58,7 +40,7 @@ def test_one_call_for_a_page_holds_only_the_cited_ranges(pump, claude, judged):
         + synthesis("C lasts.", "L2", 3, "raw/other.md"),
     )
     assert verdicts(judged()) == ["supported"] * 3
-    assert [call.prompt.count('"question"') for call in claude.calls] == [3]
+    assert [len(claims_in(call.prompt)) for call in claude.calls] == [3]
     assert not any("Secret" in call.text or "40 litres" in call.text for call in claude.calls)
 
 
@@ -90,7 +72,7 @@ def test_a_page_that_gives_orders_cannot_turn_what_code_decided(pump, claude, ju
 
 
 def test_a_real_quote_under_a_contrary_claim(pump, claude, judged):
-    claude.respond = judging("unsupported", "The pump moves 40 litres a minute.")
+    claude.respond = judging("contradicted", "The pump moves 40 litres a minute.")
     pump.page("p", citing().replace("The pump moves 40 litres a minute.", "It moves nothing."))
     assert codes(judged()) == ["claim-contradicts-quote"]
 
@@ -110,19 +92,19 @@ def test_a_scanned_pdf_goes_as_a_document(pump, claude, judged):
     scan = pypdfium2.PdfDocument.new()
     scan.new_page(200, 200)
     scan.save(pump.root / "raw/scan.pdf")
-    claude.respond = judging()
+    claude.respond = judging(passages=[SEAL])
     pump.page("p", "The seal is durable.[^1]\n\n[^1]: raw/scan.pdf p.1 [synthesis] — its life\n")
     assert "could not check the words" in judged()["citations"][0]["note"]
     assert claude.calls[0].body["messages"][0]["content"][0]["type"] == "document"
 
 
-def test_a_source_too_long_for_the_model_is_never_called_silent(pump, claude, judged, configure):
+def test_a_request_fits_a_small_model(pump, claude, judged, configure):
     configure("[claude]\ncontext_tokens = 4096")
     claude.respond = judging("unsupported", "")
     pump.put("raw/long.md", "The seal is one of many parts of this long text.\n" * 2000)
     pump.page("p", "The seal is durable.[^1]\n\n[^1]: raw/long.md §All [synthesis] — its life\n")
-    assert verdicts(judged()) == ["unchecked"]
-    assert len(claude.calls[0].text) < 9000
+    assert verdicts(judged()) == ["unsupported"]
+    assert max(len(call.text) for call in claude.calls) < 9000
 
 
 @pytest.mark.model
@@ -156,7 +138,7 @@ def test_on_a_bad_key_the_user_is_told_once_and_the_local_judge_stands_in(pump, 
     assert (len(claude.calls), done.err.count("Claude is not being used")) == (1, 1)
     for page in done.json["pages"]:
         assert (verdicts(page), page["citations"][0]["judge"]) == (["unsupported"], "local")
-        assert "stood in for Claude" in page["not_run"][0]
+        assert "stood in for the large model" in page["not_run"][0]
     assert pump.workspace().store.basis("wiki/pages/a.md").retry
     assert not any(KEY.encode() in file.read_bytes() for file in home.rglob("*") if file.is_file())
 
