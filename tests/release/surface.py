@@ -28,6 +28,7 @@ REPORTING = [
     "audit kiln --reviewer command",
     "audit --all",
     "audit kiln --estimate",
+    "audit --all --sample 1000",
     "dismiss kiln quote-edited --reason known",
     "dismiss --list",
     *("evidence kiln", "baseline --no-write", "baseline --yes", "baseline --list", "baseline --remove --yes"),

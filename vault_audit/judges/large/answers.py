@@ -126,6 +126,8 @@ def as_support(question: SupportQuestion, answer: Located, judge: str) -> Suppor
         quote = answer.copied
         note += " It was read from a scan, so code could not check the words."
     if not quote and answer.verdict not in _MAY_LACK_PASSAGE:
+        if answer.places:
+            return Support("unchecked", "The judge went by a passage that this claim does not cite.", judge)
         raise UnavailableError(
             "The judge named no passage of this claim's source, so its answer was not used."
         )
