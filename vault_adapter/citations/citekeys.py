@@ -10,13 +10,16 @@ from vault_adapter.citations.target import Target
 from vault_adapter.citations.target_syntax import Mention
 from vault_adapter.patterns import lazy
 
-KEY = r"\w(?:\w|[:.#$%&+?<>~/-](?=\w)){0,200}"
+KEY = r"\w(?:\w|[:.#$%&+?<>~/-](?=\w)|[:/](?=/)){0,200}"
 _AT_KEY = lazy(rf"@(?<![A-Za-z0-9_/.@\\]@)(?:\{{([^{{}}\s]{{1,200}})\}}|({KEY}))")
 _OPENING = lazy(r"(?:\\?\[|[(（［【])([^\[\]()（）［］【】@]{0,120}?)-?\Z")
 _CLOSING = lazy(r"(?:[^\[\]()（）［］【】\n]|\n(?!\s*\n)|\([^()\n]{0,60}\)){0,1000}+([\])）］】])")
 _SIGNAL = lazy(r"\W*(?:(?:see|also|cf|e\.g|i\.e|compare|but|vgl|siehe|voir|см)\W*)*", re.I)
 _OWN_BRACKET = lazy(r"\s?\\?\[(?!\^)([^\[\]@\n]{1,100})\](?![(\[])")
-_CROSS_REFERENCE = lazy(r"@(?:fig|tbl|eq|sec|lst)[:-]", re.I)
+_CROSS_REFERENCE = lazy(
+    r"(?:fig|tbl|eqn?|sec|lst|thm|lem|cor|prp|cnj|def|exm|exr|sol|rem|alg|tip|nte|wrn|imp|cau)[:-]", re.I
+)
+"""The labels of Quarto and pandoc-crossref, which are written as keys are."""
 _LINKED_KEY = lazy(rf"(?:.*/)?@({KEY}?)(?:\.md)?")
 
 HasKey = Callable[[str], bool | None]
@@ -39,13 +42,20 @@ def key_groups(text: str, has_key: HasKey) -> Iterator[KeyGroup]:
         known = has_key(match[1] or match[2])
         if known is None:
             return
-        if not known and _CROSS_REFERENCE.match(match[0]):
-            position = match.end()
-            continue
         group = _enclosed(text, match, position, known) or _in_sentence(text, match, known)
         position = group.end if group else match.end()
         if group:
-            yield group
+            keys = tuple(key for key in group.keys if not _is_label(text, key.target.value, has_key))
+            if keys:
+                yield group._replace(keys=keys)
+
+
+def _is_label(text: str, key: str, has_key: HasKey) -> bool:
+    """Tell whether a key names a part of the document itself, such as a figure or a theorem."""
+    if has_key(key):
+        return False
+    is_defined = any(f"{{#{key[0].lower()}{key[1:]}{end}" in text for end in " }")
+    return is_defined or bool(_CROSS_REFERENCE.match(key))
 
 
 def linked_key(target: str) -> str:

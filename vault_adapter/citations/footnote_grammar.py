@@ -14,7 +14,7 @@ from vault_adapter.citations.model import CitationBody, Reference
 from vault_adapter.citations.quote_marks import Marked, quotations
 from vault_adapter.citations.target import Target
 from vault_adapter.citations.target_syntax import Mention, links_in, path_in_code, paths_in, spaced_names
-from vault_adapter.citations.titles import is_reference, is_title
+from vault_adapter.citations.titles import is_reference, is_title, names_a_work
 from vault_adapter.markdown.prose import blank
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
@@ -59,6 +59,9 @@ def read_footnote(
         opens = bool(quoted) and quoted[0].mark != "`" and not text[tail : quoted[0].start].strip()
         if not quoted or not (located or (opens and not inline)):
             return None
+        # It does name its source, though in a way that leads to no file. It is counted as unread.
+        if names_a_work(blanked):
+            return None
     if quotes:
         remark = not (is_entry or leads or located or tail or not text[: quoted[0].start].strip()) and bool(
             mentions
@@ -97,7 +100,9 @@ def _scan(
     else:
         # In a definition the words before a name are more often prose, so the longer name is tried second.
         longer = {name.name_end: (name.target,) for name in spaced}
-        mentions += [path._replace(also=longer.get(path.name_end, ())) for path in paths_in(blanked)]
+        paths = [path._replace(also=longer.get(path.name_end, ())) for path in paths_in(blanked)]
+        # No bare path ends where a name such as `Report (final).pdf` does.
+        mentions += paths or spaced
     blanked = _blank(blanked, [(mention.start, mention.end) for mention in mentions])
     first = min((mention.start for mention in mentions), default=len(text))
     quoted = []

@@ -17,27 +17,34 @@ _LINE_END = (
 _ONE_RANGE = rf"~?{_N}{_LINE_END}?(?!\w|[.:]\d)"
 _MORE_RANGES = rf"(?:\s?(?:[,;+&]|and)\s?(?:L\s?{_ONE_RANGE}|(?<!;)(?<!;\s){_ONE_RANGE}(?!\s\w\w)))*"
 _LINE_WORD = r"(?:L ?|(?i:lines?|ll?\.|ln\.?|zeilen?|lignes?|líneas?|строк[аи]?)\s?~?L?)"
-_PAGE = r"(?:[A-Z]?\d{1,5}[a-z]?|[ivxlc]{1,7}|[IVXLC]{1,7})(?!\w)"
-_PAGE_RANGE = rf"{_PAGE}(?:{_DASH}{_PAGE})?"
-_PAGE_WORD = r"(?:(?i:pp?\.|pgs?\.|pages?\s|стр\.|с\.)\s?|S\.\s?(?=\d)|pp?\s?(?=\d))"
+_ONWARD = r"\s?(?:ff?|sqq?|ss|et\sseqq?)(?!\w)\.?"
+"""This page and the next, or with a doubled letter or "et seq." those that follow."""
+_PAGES_ONWARD = 30
+_PAGE = r"(?:[A-Z]?\d{1,5}(?:(?=ff?\b)|[a-z]?(?!\w))|(?:[ivxlc]{1,7}|[IVXLC]{1,7})(?!\w))"
+_TO = rf"(?:{_DASH}|\s(?:to|through|bis|à|[-–])\s(?=\d+(?!\w|\s(?!and\b)\w)))"
+_PAGE_RANGE = rf"{_PAGE}(?:{_ONWARD}|{_TO}{_PAGE})?"
+_AND = r"(?:,?\s(?:and|und|et|y|e|en|и)\s|\s?[&+]\s?|,\s?)"
+_PAGE_WORD = r"(?:(?i:pp?\.|pgs?\.|pages?\s|slides?\s|стр\.|с\.)\s?|S\.\s?(?=\d)|pp?\s?(?=\d))"
+# In "p. 4 and 20 people" the second number is no page.
+_MORE_PAGES = rf"(?:{_AND}(?:pp?\.\s?)?{_PAGE_RANGE}(?:(?={_AND}\d)|(?!\s[a-z])))*"
 _TIME = r"\d{1,3}:[0-5]\d(?::[0-5]\d)?(?:[.,]\d{1,3}(?![\d:]))?(?![\d:])"
 _TIME_RANGE = rf"~?{_TIME}(?:\]?\s?(?:{_DASH}|to|→)\s?\[?{_TIME})?"
 _LOCATOR = lazy(
     rf"(?P<lines>(?<![\w§/])~?{_LINE_WORD}{_ONE_RANGE}{_MORE_RANGES})"
-    rf"|(?P<pages>(?<![\w.§/]){_PAGE_WORD}{_PAGE_RANGE}(?:,\s?(?:pp?\.\s?)?{_PAGE_RANGE}(?!\s[a-z]))*"
+    rf"|(?P<pages>(?<![\w.§/]){_PAGE_WORD}{_PAGE_RANGE}{_MORE_PAGES}"
     rf"|第\s?\d{{1,5}}(?:{_DASH}\d{{1,5}})?\s?[页頁])"
     rf"|(?P<times>[\[(@]?(?<![\w:§.]){_TIME_RANGE}(?:\s?[,;]\s?{_TIME_RANGE})*[\])]?)"
     r"|(?P<section>§§?\s?)"
     r"|(?P<other>\((?:[^()\n]{0,30}\s)?(?:1[5-9]|20)\d\d(?:-\d\d){0,2}\)|\b(?:19|20)\d\d-\d\d-\d\d\b"
-    r"|\b(?i:table|tab\.|figure|fig\.|chapter|chap\.|ch\.|section|sec\.|appendix|slide|eq\.|equation|para\.|"
+    r"|\b(?i:table|tab\.|figure|fig\.|chapter|chap\.|ch\.|section|sec\.|appendix|eq\.|equation|para\.|"
     r"paragraph|theorem|article|art\.|row|cell|part|act|verse|loc\.)\s?(?:[A-Z]?\d[\w.]{0,12}|[A-Z]{1,4}\b)"
     r"|¶\s?\d+|\b(?:Abstract|Introduction|Conclusions?)\b)"
 )
 _GAP = lazy(r", ?| ")
-_BARE_PAGES = lazy(rf"[,，]?\s*\{{?(?=\d)({_PAGE_RANGE}(?:,\s?{_PAGE_RANGE})*)(?![:.]\d)")
+_BARE_PAGES = lazy(rf"[,，]?\s*\{{?(?=\d)({_PAGE_RANGE}(?:{_AND}{_PAGE_RANGE})*)(?![:.]\d)")
 _SUFFIX = lazy(rf"[:#]L?{_ONE_RANGE}{_MORE_RANGES}")
 _RANGE_PARTS = lazy(rf"({_N})(?:\s?(?:{_DASH}|\.\.|to|through)\s?L?({_N}))?")
-_PAGE_PARTS = lazy(rf"(?<![^\W\d]\B)({_PAGE})(?:{_DASH}({_PAGE}))?")
+_PAGE_PARTS = lazy(rf"(?<![^\W\d]\B)({_PAGE})(?:({_ONWARD})|{_TO}({_PAGE}))?")
 
 
 class Locator(NamedTuple):
@@ -214,7 +221,9 @@ def _ordered(first: str, last: str) -> Span:
 
 def _pages(written: str) -> tuple[str, ...]:
     pages: list[str] = []
-    for first, last in _PAGE_PARTS.findall(written):
+    for first, onward, last in _PAGE_PARTS.findall(written):
+        if onward and first.isdecimal():
+            last = str(int(first) + (1 if onward.strip(" .") in ("f", "sq") else _PAGES_ONWARD))
         if first.isdecimal() and last.isdecimal():
             low, high = _ordered(first, last)
             pages += map(str, range(low, min(high, low + _MOST_PAGES - len(pages)) + 1))

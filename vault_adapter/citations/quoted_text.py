@@ -17,6 +17,7 @@ _AFTER_WORDS = lazy(r"(?:</(?:mark|span)>|==|[*_]|<br ?/?>|\s\^[\w-]+|\s#[^\W\d]
 # Between the words and their link, a template may put the author, a key or the colour.
 _LABEL = lazy(r"(?:\([^()\n]{1,80}\)|\[@[^\[\]\n]{1,80}\]|(?:\w+ )?Highlight)\Z")
 _BEGINS = lazy(r"(?:\A|\n|[.!?:)][*_]* )[^\w\n]{0,8}\Z")
+_HIGHLIGHTED = lazy(r"(?s)==.+?==|<(mark|span)\b.+?</\1>")
 _PUNCTUATION = "*_.,>-–— \t\r\n"
 _LONGEST_HIGHLIGHT = 6000
 
@@ -43,6 +44,23 @@ def highlight_before(scan: Scan, block: Block, end: int) -> Span | None:
         if first >= 0 and _BEGINS.search(text, max(0, first - 15), first)
         else None
     )
+
+
+def highlight_after(scan: Scan, block: Block, link_start: int, link_end: int) -> Span | None:
+    """Find words in quotation marks or highlighting right after a link that opens its line."""
+    page = scan.page
+    line_start = max(page.text.rfind("\n", block.start, link_start), block.start)
+    if any(map(str.isalpha, page.plain((line_start, link_start)))):
+        return None
+    text = page.text[link_end : min(block.end, link_end + _LONGEST_HIGHLIGHT)]
+    first = len(text) - len(text.lstrip(f"{_PUNCTUATION}:"))
+    highlighted = _HIGHLIGHTED.match(text, first)
+    if highlighted:
+        return link_end + first, link_end + highlighted.end()
+    for mark in quotations(text)[:1]:
+        if mark.start == first and mark.mark[0] != "`":
+            return link_end + first, link_end + mark.end
+    return None
 
 
 def with_quotes(scan: Scan, citation: Citation, passages: Iterable[Span], extent: Span) -> Citation:

@@ -1,13 +1,17 @@
 """Find a page's numbered lists of references, and the markers such as `[1]` that point into them."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
+from vault_adapter.citations.locator import NOWHERE, Locator, locators_in
+from vault_adapter.citations.quote_marks import quotations
 from vault_adapter.markdown.page import Page
+from vault_adapter.markdown.prose import blank
+from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
 
 TITLES = r"""(?:(?:key|selected|cited|data|numbered|list\ of)\ )?
@@ -41,13 +45,14 @@ _NUMBERS = r"[1-9]\d{0,2}(?:\ ?[-–—,;，、]\ ?[1-9]\d{0,2}){0,30}"
 _IN_BRACKETS = rf"(?:\[\[|\\?\[|[【［])(?:(?i:source|ref\.?)\ )?{_NUMBERS}(?:\]\]|\\?\]|[】］])"
 _MARKER = lazy(
     rf"""(?P<bracket>(?P<paren>\()?\^?{_IN_BRACKETS}(?:[-–]{_IN_BRACKETS})?(?:\(\#[^()\s]*\))?(?(paren)\)))
+      |(?P<placed>\\?\[{_NUMBERS}[,:]?\ ?(?:[^\W\d]|[§¶])[^\[\]\n]{{1,100}}\])(?![(\]])
       |(?P<raised><sup>{_NUMBERS}</sup>|\^{_NUMBERS}\^|[{_RAISED}]{{1,3}}(?:[,˒⁻][{_RAISED}]{{1,3}})*)
       |(?P<round>\({_NUMBERS}\))(?=[.,;]\s|\.?\s*$)
       |(?<![\d,])(?P<bare>[1-9]\d{{0,2}}(?:,\ ?[1-9]\d{{0,2}}(?![ ][a-z]))*)(?![\w%]|[-–.,:/]\d)
       |(?<=[。！？])(?P<wide>[1-9]\d{{0,2}})(?![\d.%、年月日个])""",
     re.X | re.M,
 )
-_BRACKETED_NUMBER = lazy(r"\[(?:(?i:source|ref\.?) )?[1-9]\d{0,2}[\]\\,; –—-]")
+_BRACKETED_NUMBER = lazy(r"\[(?:(?i:source|ref\.?) )?[1-9]\d{0,2}[\]\\,;: –—-]")
 _ENTRY_WITH_URL = lazy(r"\n[ >]*+\d{1,3}\\?[.)、][^\n]*://")
 _AFTER_STOP = lazy(
     r"(?:(?:[^\W\d]{2}|[%)\]*_”\"’`  ]|\b(?:1[5-9]|20)\d\d)\\?[.!?][”\"’*_)]{0,3}|[。！？])\Z", re.I
@@ -62,6 +67,10 @@ _BEFORE_A_FIGURE = lazy(
 )
 _BEFORE_A_LIST = lazy(r"(?:\b(?:in|of|is|to|as|range|interval|array|list|shape|vector)|[=∈])\s\Z")
 _ENDS_CLAUSE = lazy(r"[*_]*(?:[.,;:!?。，；]|[ \t\r]*(?:$|\|)|\\?\[\d)", re.M)
+_PART = lazy(rf"(?:(?<=\[)|(?<=;)) ?(?P<numbers>{_NUMBERS})(?P<place>[^;\]\\]*)")
+_PDF_CALLOUT = lazy(r"[> ]*\[!pdf\b", re.I)
+_OWN_CALLOUT = lazy(r"[> ]*\[!(?!pdf|quote|cite|highlight|annotation)", re.I)
+_TRAILING_MARKERS = lazy(rf"(?P<stop>[.!?。”\"»])[*_ ]*(?:{_IN_BRACKETS}[, ]*)+\.?\s*\Z")
 _LONGEST_RANGE = 50
 
 
@@ -97,7 +106,9 @@ class Numbering(NamedTuple):
 def numbering(page: Page) -> Numbering:
     """Find a page's lists of references and their markers. Several checks of one page ask in turn."""
     lists = _reference_lists(page) if _may_have_numbers(page) else []
-    return Numbering(lists, list(_markers(page, lists)) if lists else [])
+    if not lists:
+        return Numbering([], [])
+    return Numbering(lists, _without_quoted(page, list(_markers(page, lists)), lists))
 
 
 def _may_have_numbers(page: Page) -> bool:
@@ -158,7 +169,10 @@ def _markers(page: Page, lists: list[ReferenceList]) -> Iterator[NumberMarker]:
         before = text[max(block.start, start - 20) : start]
         numbers = _numbers(match[0].partition("(#")[0].translate(_LOWER))
         defined = all(number in own.entries for number in numbers)
-        if match["bracket"]:
+        if match["placed"]:
+            numbers = list(places_in(text, start, end))
+            is_marker = page.masked[start + 1] != " "
+        elif match["bracket"]:
             is_marker = _is_bracket_marker(text, match, before, defined, start == run_end)
         elif match["raised"]:
             is_marker = bool(_AFTER_WORD.search(before)) and (defined or not before[-1].isalnum())
@@ -171,6 +185,53 @@ def _markers(page: Page, lists: list[ReferenceList]) -> Iterator[NumberMarker]:
         if is_marker:
             run_end = end
             yield from (NumberMarker(start, end, number, own.entries.get(number)) for number in numbers)
+
+
+def places_in(text: str, start: int, end: int) -> dict[int, Locator]:
+    """Read a marker such as `[1, p. 2; 3]` into each number's place. Other words make it no marker."""
+    places = {}
+    for part in _PART.finditer(text, start, end):
+        found = list(locators_in(text, *part.span("place")))
+        rest = blank(
+            part["place"], [(one.start - part.start("place"), one.end - part.start("place")) for one in found]
+        )
+        if re.search(r"\w", rest):
+            return {}
+        *others, last = _numbers(part["numbers"])
+        places |= dict.fromkeys(others, NOWHERE)
+        places[last] = reduce(Locator.joined, (one.locator for one in found), NOWHERE)
+    return places
+
+
+def _without_quoted(
+    page: Page, markers: list[NumberMarker], lists: list[ReferenceList]
+) -> list[NumberMarker]:
+    """Leave out the numbers that a quoted work has of its own, which point into that work's list.
+
+    They show themselves by a number that the page's list lacks, or by standing in a clipping from a PDF.
+    """
+    foreign = [marker.start for marker in markers if not marker.entry]
+    if not (foreign or page.block_quotes):
+        return markers
+    quoted: list[Span] = []
+    for start, end in _quoted_passages(page, foreign):
+        holds_foreign = bisect_left(foreign, start) < bisect_left(foreign, end)
+        is_clipping = _PDF_CALLOUT.match(page.text, start)
+        if (holds_foreign or is_clipping) and not any(start <= one.start < end for one in lists):
+            # What follows the quoted words is the page's own marker.
+            own = _TRAILING_MARKERS.search(page.prose, max(start, end - 60), end)
+            quoted.append((start, own.end("stop") if own else end))
+    free = blank("x" * len(page.text), quoted, "-")
+    return [marker for marker in markers if free[marker.start] == "x"]
+
+
+def _quoted_passages(page: Page, near: list[int]) -> Iterator[Span]:
+    for quote in page.block_quotes:
+        if not _OWN_CALLOUT.match(page.text, quote.start):
+            yield quote.start, quote.end
+    for block in dict.fromkeys(filter(None, map(page.block_at, near))):
+        for mark in quotations(page.prose[block.start : block.end]):
+            yield block.start + mark.inner_start, block.start + mark.end
 
 
 def _is_bracket_marker(text: str, match: re.Match[str], before: str, defined: bool, in_run: bool) -> bool:

@@ -15,12 +15,20 @@ _AUTHORS = lazy(
 _ACCESSED = lazy(r"\b(?:accessed|retrieved|available (?:at|from|online)|last visited)\b", re.I)
 _NAME_AND_YEAR = lazy(rf"[\s*_]*(?:See |Cf\. )?{_NAME}(?:,| {_NAME}[,.]|\. {_NAME}| et al| & | \(?{_YEAR})")
 _DATED = lazy(rf"[(,.] ?{_YEAR}[).,:;]|[ ,]{_YEAR}(?:\.?\s*$|, pp?\.)")
+_A_WORK = lazy(
+    rf"(?<![\w.])@\{{?\w|(?<![\w*])(\*|_){_NAME}[^*_\0\n]*\1(?![\w*])|{_NAME}(?: et al\.?)?,? \(?{_YEAR}\b"
+)
 _LONGEST_TITLE = 30
 
 
 def is_reference(text: str) -> bool:
     """Tell whether a note reads like a bibliography's entry: it has an author and year, or an access date."""
     return bool(_ACCESSED.search(text) or (_NAME_AND_YEAR.match(text) and _DATED.search(text)))
+
+
+def names_a_work(text: str) -> bool:
+    """Tell whether a note's own words hold a key, a title in italics or a work's year."""
+    return bool(_A_WORK.search(text))
 
 
 def is_title(text: str, mark: Marked, mentions: list[Mention]) -> bool:

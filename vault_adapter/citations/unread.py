@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from vault_adapter.citations.citekeys import KEY, linked_key
 from vault_adapter.citations.model import Citation
+from vault_adapter.citations.quote_marks import quotations
 from vault_adapter.citations.reference_lists import numbering
 from vault_adapter.citations.syntaxes.footnotes import anchors_by_label, ibid_in
-from vault_adapter.citations.titles import is_reference
+from vault_adapter.citations.titles import is_reference, names_a_work
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.prose import blank
 from vault_adapter.markdown.ranges import Span
@@ -81,7 +82,8 @@ def _unread_notes(page: Page, citations: Sequence[Citation]) -> Iterator[Span]:
     for note in notes:
         label, start, end, body_start, body_end = note
         body = page.text[body_start : min(body_end, body_start + 1000)]
-        if is_reference(body) or ibid_in(page, note) or _SHORT_FORM.search(body):
+        quotes_a_work = quotations(body) and names_a_work(body)
+        if is_reference(body) or quotes_a_work or ibid_in(page, note) or _SHORT_FORM.search(body):
             yield from anchors.get(label.casefold(), ()) if label else [(start, end)]
     markers = numbering(page).markers
     yield from (marker[:2] for marker in markers if marker.entry and marker.entry.start not in read)

@@ -16,7 +16,7 @@ from vault_adapter.patterns import lazy
 MOST_ELEMENTS = 2_000_000
 """The limit on a file's tags, commands or rows. A long novel in Word has a third as many."""
 _LONGEST_TEXT = 100_000_000
-_WIDEST_SPAN = 50
+_WIDEST_SPAN = 100
 _SPACES = lazy(r"[ \t\n\r\f\v\0]+")
 
 _Kind = Literal["paragraph", "heading", "caption", "table", "page"]
@@ -117,7 +117,7 @@ class Layout:
         self.text(" ")
 
     def note_mark(self, mark: str) -> None:
-        """Add the mark of a note, in brackets, so that it joins no figure and a quote may leave it out."""
+        """Add the number of a note, page or line. In brackets it joins no figure, and a quote may omit it."""
         number = mark.strip(" \n[]()")
         if re.fullmatch("[0-9]{1,3}", number):
             self._add(f"[{number}]")
@@ -202,7 +202,7 @@ class Layout:
     def span(self, columns: int, rows: int = 1) -> None:
         """Say that the cell which is being written covers more than one place."""
         table = self._flow.table
-        if table and not table.nesting:
+        if table and not table.nesting and len(table.cells) < _WIDEST_SPAN:
             table.extra_columns = min(max(columns, 1), _WIDEST_SPAN) - 1
             for column in range(len(table.cells), len(table.cells) + table.extra_columns + 1):
                 table.covered[column] = table.row + rows - 1

@@ -31,6 +31,10 @@ _SPEAKER = lazy(
 )
 
 
+def has_hole(text: str) -> bool:
+    return HOLE in text.replace(REFERENCE, "")
+
+
 class NoTextError(UnreadableError):
     """The cited file is there, but its text cannot be had. The citation is then unchecked, and not wrong."""
 

@@ -10,6 +10,7 @@ from vault_adapter.markdown.blocks import outline
 from vault_adapter.markdown.frontmatter import read_frontmatter
 from vault_adapter.markdown.page import Block, Footnote, Heading, Link, Marker, Page, Verbatim
 from vault_adapter.markdown.prose import blank
+from vault_adapter.patterns import lazy
 
 _UTF8 = Encoding()
 _COMMENT_ENDS = {"%%": "%%", "<!--": "-->"}
@@ -18,6 +19,15 @@ _DEFINITION = re.compile(r"[ \t]*\[\^(.+?)\]:[ \t]*", re.S)
 _LOOSE_BODY = re.compile(r":[ \t]*([^\r\n]*(?:\r?\n[ \t]+[^\s\[][^\r\n]*)*+)")
 _MARKER = re.compile(r"\[\^([^\[\]\r\n]{1,200})\]")
 _INLINE = re.compile(r"\^\[((?:[^\[\]\n]++|\n(?![ \t\r]*\n)|\[(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+\])++)\]")
+_WITHIN_TEX = r"(?:[^\\\n]|\\\\|\\[^\[\]\n]|\\?\n(?![ \t\r>]*\n))"
+_TEX_MATHS = lazy(
+    rf"""(?mx)^[ \t>]*+(?P<maths>
+        \\\[(?=[ \t\r]*\n|[^\n]{{0,200}}?(?:\\[A-Za-z]|[=^])){_WITHIN_TEX}*+\\\]
+      | \\begin\{{(?P<name>(?:equation|align|gather|multline|eqnarray)\*?)\}}
+        {_WITHIN_TEX}{{0,5000}}?\\end\{{(?P=name)\}}
+    )(?=[.,]?[ \t\r]*$)"""
+)
+"""Display maths as chatbots and papers write it, on lines of its own. Markdown sees only escaped brackets."""
 
 
 def parse_page(path: str, text: str, encoding: Encoding = _UTF8, style: LinkStyle | None = None) -> Page:
@@ -33,6 +43,10 @@ def parse_page(path: str, text: str, encoding: Encoding = _UTF8, style: LinkStyl
         found = outline(_without_comments(text, comments), start)
     verbatim = sorted([*found.verbatim, *comments], key=lambda span: span.start)
     prose = blank(text, [(0, start), *found.code, *(span[1:] for span in verbatim)])
+    if "\\]" in prose or "\\end{" in prose:
+        maths = [Verbatim("display-math", *one.span("maths")) for one in _TEX_MATHS.finditer(prose)]
+        prose = blank(prose, [span[1:] for span in maths])
+        verbatim = _outermost([*verbatim, *maths])
     footnotes = [_definition(text, block) for block in found.blocks if block.kind == "footnote"]
     markers = _markers(prose, footnotes) if "[^" in prose else []
     footnotes += [
@@ -55,6 +69,14 @@ def parse_page(path: str, text: str, encoding: Encoding = _UTF8, style: LinkStyl
         block_quotes=tuple(found.block_quotes),
         emphasis=tuple(found.emphasis),
     )
+
+
+def _outermost(spans: list[Verbatim]) -> list[Verbatim]:
+    kept: list[Verbatim] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        if not kept or span.start >= kept[-1].end:
+            kept.append(span)
+    return kept
 
 
 def _comments(text: str) -> Iterator[Verbatim]:

@@ -17,6 +17,7 @@ BIBLIOGRAPHY_SUFFIXES = (".bib", ".bibtex", ".biblatex", ".ris")
 
 _FILE_FIELDS = ("file", "files", "pdf", "local-url", "localfile", "attachments")
 _DRIVE = lazy(r"(?:^|(?<=[:;/]))([A-Za-z])(?:\$\\backslash\$|\\)?:(?=[\\/]|\$\\backslash)")
+_KEY = lazy(r"@\w+\s*\{\s*https?://[^\s,{}]+,")
 _SUFFIX = lazy(r"\.\w{2,5}$")
 _KIND = lazy(r"\w{0,12}|[a-z]+/[\w.+-]+|[A-Z][\w ]{0,20}")
 
@@ -87,6 +88,8 @@ def _bibtex(text: str) -> list[Entry]:
     from bibtexparser.entrypoint import parse_string
 
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
+    # The parser takes no `=` in a key, which one that is a URL may have.
+    text = _KEY.sub(lambda key: key[0].replace("=", "\0"), text)
     entries = []
     for block in parse_string(text, parse_stack=[]).blocks:
         whole: Any = getattr(block, "ignore_error_block", None) or block
@@ -100,7 +103,7 @@ def _bibtex(text: str) -> list[Entry]:
         eprint = fields.get("eprint", "")
         entries.append(
             Entry(
-                whole.key.strip(),
+                whole.key.strip().replace("\0", "="),
                 _unbraced(fields.get("title", "")),
                 _unbraced(fields.get("author") or fields.get("editor", "")),
                 (fields.get("year") or fields.get("date", ""))[:4],

@@ -67,7 +67,7 @@ def real_citations(page: Page, view: TrackedVault) -> list[Citation]:
         for citation in citations_of(page, surroundings(page, view))
         if not citation.reading.tentative
         or any(
-            reference.target and view.locate(reference.target, page.path).paths
+            reference.target and _locate(reference.target, reference.also, page, view).paths
             for reference in citation.reading.references
         )
     ]

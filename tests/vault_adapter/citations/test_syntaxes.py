@@ -5,6 +5,7 @@ import pytest
 
 from vault_adapter.citations.edits import new_citation, pinned
 from vault_adapter.citations.find import citations_of, not_claims
+from vault_adapter.citations.locator import locators_in
 from vault_adapter.citations.scan import Surroundings
 from vault_adapter.citations.unread import unread_citations
 from vault_adapter.formats.source import Place
@@ -131,3 +132,39 @@ def test_a_new_citation_is_written_as_the_page_cites(rest, expected):
     assert apply_edits(page.text, new_citation(page, citations, 11, "raw/fen.md", LINES)) == expected
     new = min(read(expected)[1], key=lambda citation: citation.anchors)
     assert new.reading.references[0].locator.lines == ((3, 4),)
+
+
+@pytest.mark.parametrize(
+    ("written", "pages"),
+    [
+        ("pp. 1 and 3", [1, 3]),
+        ("pp. 1, 3, and 5-6", [1, 3, 5, 6]),
+        ("pp. 1, 3 & 5", [1, 3, 5]),
+        ("p. 1 and p. 3", [1, 3]),
+        ("S. 1 und 3", [1, 3]),
+        ("pages 2 to 4", [2, 3, 4]),
+        ("p. 2 f.", [2, 3]),
+        ("S. 2f.", [2, 3]),
+        ("pp. 2ff", range(2, 33)),
+        ("p. 2 et seq.", range(2, 33)),
+        ("p. 4 and 20 people", [4]),
+        ("p. 4 - 20 people", [4]),
+        ("p. 4 for more", [4]),
+    ],
+)
+def test_the_pages_that_a_locator_names(written, pages):
+    named = [page for place in locators_in(written, 0, len(written)) for page in place.locator.pages]
+    assert named == list(map(str, pages))
+
+
+@pytest.mark.parametrize(
+    ("text", "prose"),
+    [
+        ("A.\n\n\\[\nx = 120 \\\\[2pt]\n- y\n\\]\n\nB.", "A. B."),
+        ("A.\n\\[ E = 12 m \\]\nB.", "A. B."),
+        ("A.\n\n\\begin{align*}\nx &= 120\n\\end{align*}\n\nB.", "A. B."),
+        ("\\[1\\] A.\n\n\\[to do\\]", "\\[1\\] A. \\[to do\\]"),
+    ],
+)
+def test_display_maths_in_tex_brackets_is_no_prose(text, prose):
+    assert " ".join(parse_page("p.md", text).prose.split()) == prose

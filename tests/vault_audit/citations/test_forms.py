@@ -10,13 +10,14 @@ from tests.conftest import codes, verdicts
 from tests.documents import as_saved
 
 FORMS = tomllib.loads(Path(__file__).with_name("forms.toml").read_text(encoding="utf-8"))
+READINGS = tomllib.loads(Path(__file__).with_name("readings.toml").read_text(encoding="utf-8"))
 
 
 def expanded(text):
     return re.sub(r"<<(\w+)>>", lambda name: expanded(FORMS["texts"][name[1]]), text)
 
 
-@pytest.mark.parametrize("case", FORMS["case"], ids=lambda case: case["name"])
+@pytest.mark.parametrize("case", FORMS["case"] + READINGS["case"], ids=lambda case: case["name"])
 def test_form(case, folder, cli):
     path, text = case.get("path", "note.md"), expanded(case["page"])
     for name, content in case["files"].items():

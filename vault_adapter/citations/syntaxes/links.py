@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from vault_adapter.citations.link_groups import LinkGroup, Role, link_groups
 from vault_adapter.citations.model import Citation, CitationBody
-from vault_adapter.citations.quoted_text import highlight_before, with_quotes
+from vault_adapter.citations.quoted_text import highlight_after, highlight_before, with_quotes
 from vault_adapter.citations.scan import Scan, Syntax
 from vault_adapter.citations.target_syntax import mention_of
 from vault_adapter.markdown.page import Block, Link
+from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
 
 _WORD = lazy(r"[\u3040-\u9fff\uac00-\ud7af]|[^\W_]+")
@@ -32,6 +33,8 @@ _NO_SOURCE_NAME = lazy(
       |video|map|buy|more|details|slides|example|mirror|archived?|tickets|menu|recipe)""",
     re.I | re.X,
 )
+_TOUCHES = lazy(r"(?<=[A-Za-z\d%)”\",;])|(?<=\w\*\*)")
+_LINK_TO_THE_WORK = lazy(r"[ ,]*\(?\[[^\[\]\n]{1,200}\]\(zotero://select/[^()\s]*\)\)?")
 _POINTS = lazy(r".\s*(?:see|cf|e\.g)", re.I)
 _CITE_ANYWHERE: set[Role] = {"page", "key", "source-folder"}
 _FEWEST_WORDS = 3
@@ -39,9 +42,13 @@ _FEWEST_WORDS = 3
 
 def _find(scan: Scan) -> Iterator[Citation]:
     for group, block in link_groups(scan):
-        is_marker = group.enclosed or all(map(_is_number, group.links))
+        if not scan.is_free(group.start):
+            continue
         before = scan.page.masked[max(block.start, group.start - 200) : group.start]
-        highlight = highlight_before(scan, block, group.start) if group.is_annotation else None
+        is_marker = (
+            group.enclosed or all(map(_is_number, group.links)) or _is_site_marker(scan, group, before)
+        )
+        highlight, extent = _highlight(scan, block, group) if group.is_annotation else (None, None)
         in_text = not (is_marker or highlight or _trails(scan, group, before))
         cites = _in_sentence(scan, group, before) if in_text else _set_apart(scan, group, block, before)
         reading = _read(scan, group) if highlight or cites else None
@@ -51,7 +58,30 @@ def _find(scan: Scan) -> Iterator[Citation]:
         if group.roles == {"url"}:
             reading = reading._replace(tentative=not _is_surely_cited(scan, group, before))
         citation = Citation("", *whole, group.start, reading, (whole,), syntax, in_text)
-        yield with_quotes(scan, citation, [highlight], (highlight[0], group.end)) if highlight else citation
+        yield with_quotes(scan, citation, [highlight], extent) if highlight and extent else citation
+
+
+def _highlight(scan: Scan, block: Block, group: LinkGroup) -> tuple[Span | None, Span | None]:
+    """Find the words that an annotation's link stands after or before, and the extent of both together."""
+    words = highlight_before(scan, block, group.start)
+    if words:
+        return words, (words[0], group.end)
+    words = highlight_after(scan, block, group.start, group.end)
+    if not words:
+        return None, None
+    # The link to the work, after the words, belongs to the same annotation.
+    work = _LINK_TO_THE_WORK.match(scan.page.text, words[1], block.end)
+    return words, (group.start, work.end() if work else words[1])
+
+
+def _is_site_marker(scan: Scan, group: LinkGroup, before: str) -> bool:
+    """Tell whether links that only name their sites are set into a sentence as a report's markers are."""
+    if group.roles != {"url"} or not all(map(_names_its_site, group.links)) or not _WORD.search(before):
+        return False
+    is_domain = all("." in link.text for link in group.links)
+    if is_domain and _TOUCHES.match(scan.page.text, group.start):
+        return True
+    return all(map(_is_from_chatbot, group.links)) and not _GOVERNS_LINK.search(before)
 
 
 def _read(scan: Scan, group: LinkGroup) -> CitationBody | None:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from vault_adapter.citations.locator import locator_run, locators_in
+from vault_adapter.citations.locator import NOWHERE, Locator, locator_run, locators_in
 from vault_adapter.citations.model import Citation, CitationBody, Reference
-from vault_adapter.citations.reference_lists import Entry, numbering
+from vault_adapter.citations.reference_lists import Entry, numbering, places_in
 from vault_adapter.citations.scan import Scan, Syntax
 from vault_adapter.citations.target_syntax import links_in
 from vault_adapter.markdown.ranges import Span
@@ -17,17 +17,30 @@ _LINK_DEFINITION = lazy(r"(?<=\]:)[ \t]*(?:<[^<>\n]+>|\S+)(?=\s+[\"'(])")
 
 def _find(scan: Scan) -> Iterator[Citation]:
     page = scan.page
-    anchors: dict[tuple[int, Entry], list[Span]] = {}
+    anchors: dict[tuple[int, Entry, Locator], list[Span]] = {}
     for start, end, number, entry in numbering(page).markers:
         if entry:
-            anchors.setdefault((number, entry), []).append((start, end))
-    for (number, entry), spans in anchors.items():
+            place = places_in(page.prose, start, end).get(number, NOWHERE)
+            anchors.setdefault((number, entry, place), []).append((start, end))
+    for (number, entry, place), spans in anchors.items():
         if reading := _read_entry(scan, entry):
+            if place.names_a_place:
+                reading = _at_place(reading, place, entry.body_start)
             in_text = all(_NAMED_IN_SENTENCE.search(page.prose, max(0, at - 12), at) for at, _ in spans)
             whole = (entry.start, entry.end)
             yield Citation(
                 str(number), *whole, entry.body_start, reading, tuple(spans), "numbered", in_text, (whole,)
             )
+
+
+def _at_place(reading: CitationBody, place: Locator, body_start: int) -> CitationBody:
+    """Give an entry's sources the place that its marker names, as `[1, p. 2]` does."""
+
+    def from_entry(at: Span | None) -> Span | None:
+        return None if at is None else (at[0] - body_start, at[1] - body_start)
+
+    place = place._replace(lines_at=from_entry(place.lines_at), pages_at=from_entry(place.pages_at))
+    return reading._replace(references=tuple(one._replace(locator=place) for one in reading.references))
 
 
 def _read_entry(scan: Scan, entry: Entry) -> CitationBody | None:

@@ -1,18 +1,20 @@
 """HTML files, read as a browser shows them."""
 
 import re
+from collections.abc import Callable
 
 from vault_adapter.formats import maths
 from vault_adapter.formats.fonts import as_shown
 from vault_adapter.formats.html.mathml import mathml_text
 from vault_adapter.formats.html.styles import Style, Stylesheet
 from vault_adapter.formats.html.tree import BLOCKS, HEADINGS, Element, Text, parse
+from vault_adapter.formats.json_text import unescape
 from vault_adapter.formats.latex.reader import render
 from vault_adapter.formats.layout import Layout
 from vault_adapter.formats.source import File, Format, Source
 from vault_adapter.patterns import lazy, word_set
 
-_NEVER_SHOWN = word_set("script style template rt rp rtc datalist noembed noframes")
+_NEVER_SHOWN = word_set("style template rt rp rtc datalist noembed noframes")
 _STRUCK = word_set("del s strike")
 _PICTURES = word_set("img svg object embed iframe canvas video audio")
 _INLINE = word_set(
@@ -28,6 +30,9 @@ _INLINE_NOTE = lazy(r"(?:side|margin|foot|end)-?_?note|\bltx_note\b")
 _NAMES_A_NOTE = lazy(r"note|(?<![a-z])(?:fn|ftn|edn)")
 _MARK = lazy(r"\s*[\[(]?(?:[0-9]{1,3}|[a-z]|[ivx]{2,4}|[*†‡§¶#↩↑\ufe0e]{1,3})[\])]?\s*")
 _BEFORE_A_MARK = lazy(r"[\w.,;:!?%\"'”’»)\]。，]")
+_LONG_STRING = lazy(r'(?:[^"\\]|\\.){40,}+')
+_WORD = lazy(r" [^\W\d]+(?=[ ,.] ?\w)")
+_FEWEST_WORDS = 8
 _LONGEST_MARK = 20
 _LONGEST_CELL = 1500
 """A table with more text in a cell only arranges the page."""
@@ -77,8 +82,13 @@ class HtmlWriter:
         out, tag = self._out, element.tag
         out.line = element.line
         style = self._stylesheet.style_of(element)
+        for name, value in element.attributes.items():
+            if name.startswith("data-"):
+                self._words_in_data(value)
         if tag == "script" and element.get("type").startswith("math/tex"):
             out.text(render(f"${element.text()}$"))
+        elif tag == "script":
+            self._words_in_data(element.text())
         elif tag in _NEVER_SHOWN or tag in _STRUCK or style.struck:
             return
         elif _is_hidden(element, style):
@@ -89,6 +99,13 @@ class HtmlWriter:
             self._font = style.font or element.get("face") or outer_font
             self._by_role(element, style)
             self._font = outer_font
+
+    def _words_in_data(self, data: str) -> None:
+        """Keep the prose that a script holds. It may write that into the page."""
+        for string in _LONG_STRING.findall(data):
+            if len(_WORD.findall(string)) >= _FEWEST_WORDS:
+                with self._out.unseen():
+                    self._out.text(unescape(string))
 
     def _by_role(self, element: Element, style: Style) -> None:
         """Write an element that may be maths, a number in the margin, a note or a note's mark."""
@@ -101,12 +118,9 @@ class HtmlWriter:
             self._shown(element, style)
             return
         text = element.text(_LONGEST_MARK)
-        is_short = len(text) <= _LONGEST_MARK
-        if is_short and _MARGIN_NUMBER.search(names) and not re.search(r"[^\W\d]{5}", text):
-            if text != text.strip():
-                out.text(" ")
-        elif is_short and self._is_note_mark(element, names, text):
-            out.note_mark(text)
+        is_margin_number = _MARGIN_NUMBER.search(names) and not re.search(r"[^\W\d]{5}", text)
+        if len(text) <= _LONGEST_MARK and (is_margin_number or self._is_note_mark(element, names, text)):
+            self._between_spaces(text, lambda: out.note_mark(text))
         elif element.tag in ("span", "small") and _INLINE_NOTE.search(names):
             with out.note():
                 self._children(element)
@@ -157,10 +171,14 @@ class HtmlWriter:
 
     def _script(self, element: Element, raised: bool) -> None:
         text = self._out.captured(lambda: self._children(element))
-        written = element.text(_LONGEST_MARK)
+        script = maths.superscript(text) if raised else maths.subscript(text)
+        self._between_spaces(element.text(_LONGEST_MARK), lambda: self._out.text(script))
+
+    def _between_spaces(self, written: str, write: Callable[[], None]) -> None:
+        """Write something in place of an element's text, and keep the spaces at that text's ends."""
         if written[:1].isspace():
             self._out.text(" ")
-        self._out.text(maths.superscript(text) if raised else maths.subscript(text))
+        write()
         if written[-1:].isspace():
             self._out.text(" ")
 
@@ -245,6 +263,8 @@ class HtmlWriter:
 def _is_hidden(element: Element, style: Style) -> bool:
     if element.tag == "dialog":
         return "open" not in element.attributes
+    if element.get("id").startswith("S:"):  # React sends a part hidden, and moves it into its place at once.
+        return False
     # A script shows a page that is hidden whole, and may show any other part.
     return style.hidden and element.tag not in ("html", "body", "math")
 

@@ -27,7 +27,7 @@ _ENDS = {
     "body": (word_set("head"), word_set("html")),
 }
 """For a start tag: the open elements that it ends, and those beyond which it does not look."""
-_ENDS_PARAGRAPH = word_set("p"), word_set("button object") | _TABLE_PARTS
+_ENDS_PARAGRAPH = word_set("p"), word_set("button object template") | _TABLE_PARTS
 _DEEPEST = 120
 """Deeper elements are put side by side, as browsers do."""
 _TRIPS_THE_PARSER = lazy(r"(?i)<!\[(?!CDATA\[)|&#0*10;|&#x0*a;|&NewLine;|&#x?\w{13,}")
@@ -120,7 +120,7 @@ class _Parser(HTMLParser):
             if open_tag == tag or (open_tag in HEADINGS and tag in HEADINGS):
                 del self._open[depth:]
                 return
-            if open_tag == "table" or (open_tag in _TABLE_PARTS and tag not in _TABLE_PARTS):
+            if open_tag in ("table", "template") or (open_tag in _TABLE_PARTS and tag not in _TABLE_PARTS):
                 return
 
     def handle_data(self, data: str) -> None:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from vault_adapter.formats import maths
-from vault_adapter.formats.latex.macros import HOLE_BODY, Macro, built_in_macros
+from vault_adapter.formats.latex.macros import Macro, built_in_macros
 from vault_adapter.formats.latex.tokens import END, NO_LINE, Input, Token, Tokens
 from vault_adapter.formats.layout import Layout, too_complex
 from vault_adapter.patterns import lazy
@@ -35,6 +35,8 @@ class Numbering:
     """The whole document is at hand, in a class that is known to number in the standard way."""
     was_certain: bool = True
     """So it was at the end of the run before."""
+    by_section: set[str] = field(default_factory=set)
+    """The counters that begin again in each section."""
     has_chapters: bool = False
     in_appendix: bool = False
 
@@ -102,9 +104,10 @@ class Tex:
         return self.out.captured(lambda: self.run_as(tokens, in_maths=self.in_maths))
 
     def define(self, name: str, meaning: Meaning, everywhere: bool = False) -> None:
-        if self.in_doubt and meaning != self.meanings.get(name):
-            meaning = Macro(meaning.parameters if isinstance(meaning, Macro) else (), HOLE_BODY)
-            everywhere = True
+        if self.in_doubt:
+            if name not in built_in_macros() and meaning != self.meanings.get(name):
+                self.meanings.pop(name, None)
+            return
         if everywhere:
             self.spend(len(self._groups))
             for group in self._groups:
@@ -134,7 +137,7 @@ class Tex:
             self.end_group()
 
     def run_in_doubt(self, tokens: Tokens) -> None:
-        """Take tokens that may or may not be shown. They are no evidence, and what they define is a hole."""
+        """Take tokens that may or may not be shown. They are no evidence, and what they define is unknown."""
         outer, self.in_doubt = self.in_doubt, True
         environments = self.environments[-_DEEPEST:]
         with self.out.unseen():

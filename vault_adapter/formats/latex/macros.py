@@ -80,6 +80,7 @@ def built_in_macros() -> dict[str, Macro]:
 
 
 def _signs() -> dict[str, str]:
+    from pylatexenc.latex2text import get_default_latex_context_db
     from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
     signs: dict[str, str] = {}
@@ -87,6 +88,9 @@ def _signs() -> dict[str, str]:
         name = re.fullmatch(r"(?:\\ensuremath\{)?\\([A-Za-z]+)\}?", latex)
         if name:
             signs.setdefault(name[1], chr(code))
+    for spec in get_default_latex_context_db().iter_macro_specs():
+        if isinstance(spec.simplify_repl, str) and len(spec.simplify_repl.strip()) == 1:
+            signs[spec.macroname] = spec.simplify_repl
     signs |= {name: f" {name} " for name in known()["functions"].split()}
     signs |= known()["signs"]
     return signs

@@ -22,11 +22,15 @@ def step(tex: Tex, kind: str) -> str:
     if kind == "chapter":
         numbering.has_chapters = True
         counters |= dict.fromkeys(_BY_CHAPTER, 0)
+    if kind == "section":
+        counters |= dict.fromkeys(numbering.by_section, 0)
     if kind in SECTIONS:
         depth = SECTIONS.index(kind) + 1
         counters |= dict.fromkeys(SECTIONS[depth:], 0)
         names = SECTIONS[0 if numbering.has_chapters else 1 : depth]
-    elif numbering.has_chapters and kind != "footnote":
+    elif kind in numbering.by_section:
+        names = ("section", kind)
+    elif numbering.has_chapters and kind in ("figure", "table", "equation"):
         names = ("chapter", kind)
     else:
         names = (kind,)
@@ -59,8 +63,8 @@ def _reference(tex: Tex, named: bool = False) -> None:
     elif named:  # Each package has its own way of saying "Figure".
         tex.out.text(f"{kind.replace('sub', '').capitalize()} {number}", guessed=True)
     else:
-        # Equations are numbered by rows, of which a macro may hide some.
-        is_certain = numbering.is_certain and numbering.was_certain and kind != "equation"
+        # Equations and theorems are numbered in more ways than are followed here.
+        is_certain = numbering.is_certain and numbering.was_certain and kind in (*SECTIONS, "figure", "table")
         tex.out.text(number, guessed=not is_certain)
 
 

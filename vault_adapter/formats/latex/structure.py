@@ -83,6 +83,27 @@ def _end(tex: Tex) -> None:
         tex.out.paragraph()
 
 
+def _new_theorem(tex: Tex) -> None:
+    is_numbered = not tex.input.take("*")
+    name = written(tex.input.argument())
+    counter = written(tex.input.option() or []) or name
+    title = tex.shown(tex.input.argument())
+    if tex.input.option():  # It is numbered within sections.
+        tex.numbering.by_section.add(counter)
+
+    def begin(tex: Tex) -> None:
+        tex.out.paragraph()
+        number = step(tex, counter) if is_numbered else ""
+        tex.out.text(f"{title} {number} ", guessed=True)
+        own_title = tex.input.option()
+        if own_title:
+            tex.out.text(f"({tex.shown(own_title)})")
+        tex.out.paragraph()
+
+    tex.define(f"begin {name}", begin)
+    tex.define(f"end {name}", Macro((), [command("par")]))
+
+
 def _new_line(tex: Tex) -> None:
     tex.input.take("*")
     if tex.input.peek().text == "[":
@@ -213,6 +234,7 @@ PRIMITIVES: dict[str, Primitive] = {
     "\\": _new_line,
     "citewatch@break": lambda tex: tex.out.line_break(),
     "citewatch@lines": _lines_in_a_cell,
+    "newtheorem": _new_theorem,
     "multicolumn": _multicolumn,
     **{name: partial(_section, name=name) for name in _LEVELS},
     "caption": _caption,

@@ -161,8 +161,12 @@ class Input:
         """Take an optional argument, if one is next and is closed."""
         if not self.take(opening):
             return None
-        tokens = self.until([Token("text", closing)], longest)
+        ahead = self._stack[-longest:]
+        tokens = None
+        if any(closing in token.text for token in reversed(ahead)):
+            tokens = self.until([Token("text", closing)], longest)
         if tokens is None:
+            self._spend(len(ahead) // 2)
             self.push([Token("text", opening)])
         return tokens
 

@@ -6,6 +6,7 @@ or set a condition. Whatever is not certain is left to the judge.
 
 from collections.abc import Iterator, Sequence
 
+from vault_adapter.formats.source import has_hole
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
 from vault_audit.citations.claims.cover import Cover, Nearby
@@ -26,7 +27,6 @@ _QUALIFIES = finder("hedges", "conditions", "disowning", "over", "under", "about
 _ADDS = lazy(rf"[\0*_`)\]]*[,;] *(?i:{any_of('adding')})")
 _ASIDE = lazy(r"\([^()]*\)")
 _LABEL_ENDS = lazy(r"[\0*_`)\] ]*(?::|[—–]|- )")
-_HOLE = "\ufffc"
 
 
 def check_copy(cover: Cover, claim: Claim) -> Iterator[Observation]:
@@ -57,7 +57,7 @@ def _candidates(cover: Cover, claim: Claim) -> Iterator[tuple[Nearby, Sequence[S
 
 
 def _says_the_same(claim: Sentence, passage: Sentence, quoted: Sequence[Span]) -> bool:
-    if _HOLE in passage.text.replace(f"[{_HOLE}]", "") or passage.end - passage.start > 2 * LONGEST:
+    if has_hole(passage.text) or passage.end - passage.start > 2 * LONGEST:
         return False
     if "row" in (claim.kind, passage.kind):
         return _is_the_same_row(claim, passage)

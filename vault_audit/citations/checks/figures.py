@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from vault_adapter.formats.source import Source, has_hole
 from vault_adapter.markdown.page import Block
 from vault_adapter.patterns import lazy
 from vault_audit.citations.claims.cover import Cover, CoveringSources, Nearby, nearest_in
@@ -33,7 +34,6 @@ _EXAMPLE = finder("examples")
 _EXAMPLE_HEADING = lazy(r"\A(?:worked |an? )?(?:example|sample)\b(?! size)|\bexample\Z", re.I)
 _SET_APART = lazy(r'\(["“][^"”]{1,300}["”]\)|\A["“][^"”]{1,300}["”]\Z')
 _COUNTS_A_LIST = lazy(r"(?: \w+){1,3} (?:listed|shown) (?:below|above)")
-_HOLE = "\ufffc"
 _MOST_IN_A_SENTENCE = 50
 _NEAR_COPY = 0.6
 """A sentence with this share of a claim, and another figure in its place, shows the figure to be wrong."""
@@ -68,11 +68,16 @@ def _check(cover: Cover, sentence: Sentence, covering: CoveringSources) -> Itera
     for figure in list(absent.values())[:_MOST_IN_A_SENTENCE]:
         if any(Document.of_source(source).hides(figure) for source in covering.sources):
             continue
-        if nearest and _HOLE in nearest[0].sentence.text.replace(f"[{_HOLE}]", ""):
+        is_unseen = any(source.derived(_unseen).holds(figure) for source in covering.sources)
+        if is_unseen or (nearest and has_hole(nearest[0].sentence.text)):
             yield Observation.unchecked(Reason.HOLE)
         else:
             present = [one for one in sentence.figures if one.is_specific and one not in absent.values()]
             yield _report(cover, sentence, figure, present, covering, nearest)
+
+
+def _unseen(source: Source) -> Document:
+    return Document.of_text(source.unseen)
 
 
 def _report(

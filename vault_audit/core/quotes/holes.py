@@ -9,12 +9,15 @@ from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
 from vault_audit.core.quotes.diff import Near
 from vault_audit.core.quotes.matcher import find_quote
+from vault_audit.core.text.markup import BRACKETED
 from vault_audit.core.text.tokens import tokens_of
 
 _HOLE = lazy(rf"{HOLE}(?:(?<!\[.)|(?!\]))")
 """One that is not a reference, which a quote may pass over."""
 _BEFORE_A_FIGURE = lazy(rf"{HOLE}[^\S\n]?\Z")
 _AFTER_A_FIGURE = lazy(rf"[^\S\n]?{HOLE}")
+_CITES = lazy(r"\d")
+"""However a reference is printed, it has a number or a year."""
 _MOST_HOLES = 20_000
 _LEAST_WORDS = 3
 _REACH = 80
@@ -25,7 +28,8 @@ def why_unsure(quote: str, source: Source, spans: Sequence[Span], near: Near | N
     """Say why a search proves nothing, if so. It found the quote at `spans`, `near` them, or not at all."""
     text = source.text
     if spans and not near:
-        return _OVER_A_HOLE.format(source.path) if _is_over_a_hole(text, spans) else ""
+        numbers_a_reference = re.search(BRACKETED, quote) and _has_reference(text, spans)
+        return _OVER_A_HOLE.format(source.path) if numbers_a_reference or _is_over_a_hole(text, spans) else ""
     if source.unseen and find_quote(quote, source.unseen):
         return f"The quote stands only in text that {source.path} may not show, or that is not the author's."
     if near:
@@ -63,10 +67,11 @@ def _differs_where_unsure(source: Source, near: Near) -> bool:
         for start, end in source.guesses
         if any(start <= last + 1 and first - 1 <= end for first, last in near.spans)
     ]
-    has_reference = any(REFERENCE in text[max(first - 4, 0) : last + 4] for first, last in near.spans)
+    has_reference = _has_reference(text, near.spans)
     for change in near.changes:
-        is_guess = any(guess.strip() in change.original or change.original in guess for guess in unsure)
-        is_reference = has_reference and (not change.original or HOLE in change.original)
+        original = change.original
+        is_guess = original and any(guess.strip() in original or original in guess for guess in unsure)
+        is_reference = has_reference and (HOLE in original or (not original and _CITES.search(change.quoted)))
         if not (is_guess or is_reference):
             return False
     return bool(near.changes) or has_reference
@@ -87,6 +92,10 @@ def _may_fill_a_hole(quote: str, text: str) -> bool:
         if ending + beginning >= _LEAST_WORDS:
             return True
     return False
+
+
+def _has_reference(text: str, spans: Sequence[Span]) -> bool:
+    return any(REFERENCE in text[max(start - 4, 0) : end + 4] for start, end in spans)
 
 
 def _has_hole(text: str, start: int, end: int) -> bool:

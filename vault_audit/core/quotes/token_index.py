@@ -10,7 +10,7 @@ from itertools import accumulate
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
 from vault_audit.core.quotes.spelling import Words, differences
-from vault_audit.core.text.markup import BRACKETED
+from vault_audit.core.text.markup import BRACKETED, RAISED
 from vault_audit.core.text.polarity import NEGATING_PREFIXES
 from vault_audit.core.text.tokens import Token, is_unspaced, tokens_of, tokens_of_visible
 
@@ -83,6 +83,9 @@ class TokenIndex:
 
     def _joins(self, at: int) -> bool:
         pair = self.tokens[at - 1 : at + 1]
+        # A raised number before a whole word opens a note, unlike that of ¹⁴C.
+        if self.visible[pair[0].start] in RAISED and len(pair[1].key) > 2:
+            return False
         kinds = {token.kind for token in pair}
         return (
             pair[0].end == pair[1].start and kinds == {"word", "digits"} and not any(map(is_unspaced, pair))

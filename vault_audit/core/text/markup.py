@@ -33,7 +33,8 @@ _MARKUP = lazy(
       | <sup>(?:<a\ [^<>]{{0,300}}>[^<>]{{1,8}}</a>|\[\d{{1,3}}{_DESTINATION})</sup>
       | (?<=\d)<sup>(?P<ordinal>st|nd|rd|th)</sup>
       | <(?P<tag>[A-Za-z][\w:-]{{0,30}})> | </?[A-Za-z][\w:-]{{0,30}}(?:\s+[\w:-]+=[^<>]{{0,500}})?\s?/?>
-      | <!--[^<>]{{0,2000}}--> | %%[^%\n]{{1,500}}%% | <(?=https?://) | ~~ | ={{3,}}
+      | <!--[^<>]{{0,2000}}--> | %%[^%\n]{{1,500}}%% | <(?P<address>(?:https?://|[\w.+-]+@)[^\s<>]{{1,500}})>
+      | <(?=https?://) | ~~ | ={{3,}}
       | (?<!\S)==(?=\w) | (?<=[\w.])==(?!\S) | &\#?\w{{2,8}}; | (?<=[ ])\^[a-z\d-]{{6,20}}$
       | \$(?P<maths>-?[\d.,{{}}]{{1,24}}(?:\\?%)? | [A-Za-z]
           | (?=[^$\n]{{0,200}}[\\^_=<>])[^\s$][^$\n]{{0,200}}+(?<!\s)) \$(?!\d)
@@ -84,7 +85,7 @@ def _shown(markup: re.Match[str]) -> str:
         if _ONE_FIGURE.fullmatch(shown):
             shown = re.sub(r"[\0\\]| (?<!, )", "", shown.replace(" , ", ","))
         return shown.center(len(written), "\0")
-    if group == "ruby":
+    if group in ("ruby", "address"):
         return f"\0{markup[group]}".ljust(len(written), "\0")
     if group == "ordinal":
         return markup[group].ljust(len(written), "\0")
