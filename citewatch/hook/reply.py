@@ -18,8 +18,8 @@ from vault_workflows.state.paths import state_path
 
 if TYPE_CHECKING:
     from vault_audit.core.finding import Finding
-    from vault_workflows.assistant.new_findings import AgentSession
-    from vault_workflows.assistant.new_marks import NewMark
+    from vault_workflows.agents.new_marks import NewMark
+    from vault_workflows.agents.session import AgentSession
 
 _NOTES_KEPT_FOR = 7 * 24 * 3600
 _LARGE_VAULT = 500
@@ -114,7 +114,7 @@ def _add_to_note(note: Path, roots: list[Path]) -> None:
 
 @contextlib.contextmanager
 def _session(root: Path, name: str) -> Iterator["AgentSession"]:
-    from vault_workflows.assistant.new_findings import AgentSession
+    from vault_workflows.agents.session import AgentSession
     from vault_workflows.state.agent_turns import AgentTurns
     from vault_workflows.workspace.workspace import open_workspace
 

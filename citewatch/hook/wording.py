@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from vault_audit.core.finding import SEVERITIES, Finding
-from vault_workflows.assistant.new_marks import NewMark
+from vault_workflows.agents.new_marks import NewMark
 from vault_workflows.reports.escape import count, one_line
 
 _MOST_FINDINGS = 8

@@ -1,1 +1,1 @@
-"""Work with an assistant: have it judge claims, find evidence for it, and tell it of its new faults."""
+"""Work with an assistant: have it judge claims, and find evidence for it."""

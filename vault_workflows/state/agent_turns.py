@@ -8,6 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
+from vault_audit.core.finding import Finding
 from vault_workflows.state.database import Database
 
 MIGRATIONS = (
@@ -26,6 +29,8 @@ MIGRATIONS = (
     ALTER TABLE turns ADD COLUMN label TEXT NOT NULL DEFAULT '';
     ALTER TABLE turns ADD COLUMN tips TEXT NOT NULL DEFAULT '';
     ALTER TABLE turns ADD COLUMN sent TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE edits ADD COLUMN basis TEXT NOT NULL DEFAULT '';
+    ALTER TABLE edits ADD COLUMN findings TEXT NOT NULL DEFAULT '[]';
     UPDATE turns SET copied = 0;
     """,
 )
@@ -43,6 +48,11 @@ class Turn(NamedTuple):
     """The agent's own name for the turn, if it gives one."""
     tips: Sequence[str] = ()
     """Git's commits as it began; see `git_arrivals.tips`."""
+
+
+class NewFinding(NamedTuple):
+    path: str
+    finding: Finding
 
 
 class AgentTurns:
@@ -110,7 +120,20 @@ class AgentTurns:
         return dict(self.database.rows("SELECT path, original FROM edits WHERE session = ?", session))
 
     def note_edit(self, session: str, path: str, original: str | None) -> None:
-        self.database.run("INSERT OR IGNORE INTO edits VALUES (?, ?, ?, '[]')", session, path, original)
+        sql = "INSERT OR IGNORE INTO edits (session, path, original, told) VALUES (?, ?, ?, '[]')"
+        self.database.run(sql, session, path, original)
+
+    def keep_findings(self, session: str, path: str, basis: str, findings: Sequence[Finding]) -> None:
+        """Keep what the audit after an edit found, so that the stop need not repeat it."""
+        sql = "UPDATE edits SET basis = ?, findings = ? WHERE session = ? AND path = ?"
+        self.database.run(sql, basis, json.dumps(findings), session, path)
+
+    def kept_findings(self, session: str, path: str, basis: str) -> list[Finding] | None:
+        sql = "SELECT findings FROM edits WHERE session = ? AND path = ? AND basis = ?"
+        stored = self.database.value(sql, session, path, basis)
+        if stored is None:
+            return None
+        return msgspec.convert(json.loads(stored), list[Finding])
 
     def tell(self, session: str, path: str, ids: list[str]) -> set[str]:
         """Note that the agent now knows of these findings on an edited page, and return those it knew."""

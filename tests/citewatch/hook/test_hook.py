@@ -140,6 +140,25 @@ def test_it_does_not_loop_even_if_the_agent_forgets_that_it_was_sent_back(agent,
     assert "91" in agent.stop()
 
 
+def test_the_stop_does_not_repeat_the_audit_of_an_edit(agent, pump, monkeypatch):
+    agent.prompt()
+    agent.write(citing(90))
+    monkeypatch.delattr("vault_workflows.agents.changes.Changes")
+    assert 'line 3: "L3 says 40, not 90."' in agent.stop()
+
+
+def test_the_stop_looks_again_at_what_changed_after_the_edit(agent, pump):
+    pump.page("old", citing(70))
+    agent.prompt()
+    agent.write(citing())
+    pump.put(PAGE, citing(90))
+    assert "not 90" in agent.stop()
+    agent.prompt()
+    agent.write(citing(70))
+    agent.write("Moved.\n", "wiki/pages/old.md")
+    assert agent.stop() is None
+
+
 def test_a_mend_that_is_false_too_is_told_until_the_person_is(agent, pump):
     agent.prompt()
     for litres in (90, 91, 92):

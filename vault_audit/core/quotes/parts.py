@@ -46,7 +46,7 @@ def parts_of(quote: str, *, insertions: bool = True) -> Parts:
     """Cut the quote. Without `insertions`, brackets are taken to be the source's own."""
     parts, done = [], 0
     inserted, elided = "", False
-    for cut in [*(_CUTS if insertions else _ELLIPSES).finditer(quote), None]:
+    for cut in [*(_CUTS if insertions and "[" in quote else _ELLIPSES).finditer(quote), None]:
         text = quote[done : cut.start() if cut else len(quote)]
         if tokens_of(text, raw=True):
             # The leading mark keeps the start of a quote from being read as that of a list or a block quote.

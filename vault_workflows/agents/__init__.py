@@ -1,0 +1,1 @@
+"""Find the faults that a coding agent has added to a vault in its current turn."""
