@@ -1,5 +1,6 @@
 """Write citations in the syntax that a page already uses."""
 
+import json
 import posixpath
 import re
 from collections import Counter
@@ -10,7 +11,8 @@ from vault_adapter.citations.footnote_grammar import read_footnote
 from vault_adapter.citations.locator import write_ranges
 from vault_adapter.citations.model import Citation, CitationBody, Reference
 from vault_adapter.citations.reference_lists import numbering
-from vault_adapter.markdown.edits import Edit
+from vault_adapter.markdown.edits import Edit, apply_edits
+from vault_adapter.markdown.frontmatter import read_frontmatter
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
@@ -120,6 +122,27 @@ def new_citation(
     labels = [note.label for note in page.footnotes] + [marker.label for marker in page.markers]
     number = max((int(label) for label in labels if label.isdecimal() and len(label) < 6), default=0) + 1
     return Edit(at, at, f"[^{number}]"), new_definition(page, f"[^{number}]: {named}")
+
+
+def listed_source(page: Page, source_path: str) -> Edit | None:
+    """Add a file to the list under `sources:`, written as the others are. None if there is no such list."""
+    span, listed = page.frontmatter.entry_span("sources"), page.frontmatter.items("sources")
+    if not span or not listed or page.frontmatter.error:
+        return None
+    name = source_path if "/" in listed[-1] else posixpath.basename(source_path)
+    if listed[-1].startswith("[["):
+        name = f"[[{name.removesuffix('.md')}]]"
+    entry = page.text[span[0] : span[1]].rstrip()
+    end, quoted = span[0] + len(entry), json.dumps(name, ensure_ascii=False)
+    last_item = re.search(r"^[ \t]*- +(?=.*\Z)", entry, re.M)
+    if last_item:
+        edit = Edit(end, end, f"{page.newline}{last_item[0]}{quoted}")
+    else:
+        edit = Edit(end - 1, end - 1, f", {quoted}")
+    after = read_frontmatter(apply_edits(page.text, [edit]))
+    if after.error or after.items("sources") != [*listed, name]:
+        return None
+    return edit
 
 
 def new_definition(page: Page, note: str) -> Edit:

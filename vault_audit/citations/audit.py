@@ -16,6 +16,7 @@ from vault_audit.citations.claims.cover import Cover
 from vault_audit.citations.decide import decide
 from vault_audit.citations.observation import Observation
 from vault_audit.citations.offers import pins, with_citations_offered
+from vault_audit.citations.other_sources import with_other_sources
 from vault_audit.citations.proof import with_proven_fixes
 from vault_audit.core.result import PageAudit
 from vault_audit.judges.protocols import CitationJudge
@@ -45,6 +46,7 @@ def audit_citations(
         reported = [*decision.reported, *pins(cover, decision.claims)]
     if judge:
         reported = with_citations_offered(cover, decision.claims, reported, judge)
+    reported = with_other_sources(cover, reported)
 
     def recheck(text: str, spans: Sequence[Span]) -> tuple[Cover, list[Observation]]:
         fixed = parse_page(page.path, text, page.encoding, view.vault.link_style)

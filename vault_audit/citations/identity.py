@@ -65,7 +65,7 @@ class _Citing:
         targets = [name for one in references for name in (one.target, *one.also) if name]
         if not numbers:
             targets = [name for one in declared_sources(self.page) for name in (one.target, *one.also)]
-        return tuple(sorted({path for target in targets for path in self._paths(target)}))
+        return tuple(dict.fromkeys(path for target in targets for path in self._paths(target)))
 
     def _paths(self, target: Target) -> tuple[str, ...]:
         if target.kind == "citekey":

@@ -64,7 +64,7 @@ class Finding(NamedTuple):
     cause: str = ""
     """What many findings may have in common and one action mends, such as a source page that has no file."""
     sources: tuple[str, ...] = ()
-    """Every file that covers the claim, of which `source` is the one that is shown."""
+    """Every file that covers the claim, as they are cited, of which `source` is the one that is shown."""
     scope: str = ""
     """A hash of what else the fault touches, such as the sentences that rest on a false quote."""
 
@@ -81,15 +81,16 @@ class Finding(NamedTuple):
 
     @property
     def id(self) -> str:
-        """A name for this fault, at this severity, in these words of the page, against these sources.
+        """A name for this fault, at this severity, in these words of the page, against this source.
 
-        Lines, labels and the passage that is shown have no part in it.
+        Lines, labels and the passage that is shown have no part in it. Of several sources the first that is
+        cited counts, so that a page may gain more.
         """
-        sources = self.sources or (self.source,)
+        source = self.sources[0] if self.sources else self.source
         words = self.claim
         if not words and not self.source:
             words = self.message
-        return short_hash(self.code, self.severity, words, self.subject, self.scope, *sources)
+        return short_hash(self.code, self.severity, words, self.subject, self.scope, source)
 
     def to_json(self) -> dict[str, Any]:
         return {

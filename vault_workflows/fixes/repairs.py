@@ -41,7 +41,8 @@ def repairs_for(ws: Workspace, page: Page, finding: Finding, *, judged: bool) ->
     """List the repairs, best first. With `judged`, the judge must also pass a proposed footnote."""
     fixes = list(finding.fixes)
     if finding.code == "uncited-claim":
-        fixes += [fix for fix in footnotes_for(page, finding, ws.view()) if _passes(ws, page, fix, judged)]
+        quoting = [fix for fix in footnotes_for(page, finding, ws.view()) if _passes(ws, page, fix, judged)]
+        fixes = [*quoting, *fixes]
     if finding.code == "broken-link" and not fixes:
         # A page of that title may have been written since the audit.
         links = [link for link in page.links if target_of(link) == finding.claim]

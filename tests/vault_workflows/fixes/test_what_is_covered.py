@@ -103,6 +103,13 @@ def test_moved_lines_new_labels_and_other_paragraphs_change_nothing(pump, silenc
     assert faults() == []
 
 
+def test_a_further_source_of_the_page_changes_nothing(pump, silence, faults):
+    pump.page("p", FIGURE.replace(", raw/hose.md", ""))
+    silence()
+    pump.page("p", FIGURE)
+    assert faults() == []
+
+
 def test_an_id_does_not_depend_on_the_passage_that_is_shown(pump):
     words = st.sampled_from(["the", "seal", "of", "pump", "lasts", "for", "hours", "hose", "green", "shed"])
     sentences = st.lists(

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Literal, NamedTuple, get_args
 
 from vault_adapter.citations.locator import Locator
@@ -121,19 +122,25 @@ def with_page_offsets(matches: Sequence[QuoteMatch]) -> list[QuoteMatch]:
     ]
 
 
-def in_another_source(quote: str, view: TrackedVault, searched: set[str]) -> tuple[Source, Found] | None:
-    """Find another source that has the quote word for word. A few words would be found by chance."""
-    words, budget = rarest_words(quote), _OTHER_SOURCES_READ
-    if len(words) < 3 or not view.may_search:
-        return None
+def every_source(view: TrackedVault) -> Iterator[Source]:
+    """Yield the vault's sources that can be read, up to a limit on their size in all."""
+    budget = _OTHER_SOURCES_READ
     for path in view.source_paths():
         size = int(view.vault.files.signature(path).partition(":")[0] or 0)
-        if path in searched or not may_hold_text(path) or size > budget:
+        if not may_hold_text(path) or size > budget:
             continue
         budget -= size
-        try:
-            source = view.sources.read(path)
-        except UnreadableError:
+        with suppress(UnreadableError):
+            yield view.sources.read(path)
+
+
+def in_another_source(quote: str, view: TrackedVault, searched: set[str]) -> tuple[Source, Found] | None:
+    """Find another source that has the quote word for word. A few words would be found by chance."""
+    words = rarest_words(quote)
+    if len(words) < 3 or not view.may_search:
+        return None
+    for source in every_source(view):
+        if source.path in searched:
             continue
         lower = source.text.lower()
         if (
