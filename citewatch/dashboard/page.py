@@ -72,6 +72,10 @@ def _data(ws: Workspace, file: Path) -> dict[str, Any]:
         "made": ws.now().strftime("%Y-%m-%d %H:%M"),
         "headline": message_pieces(" ".join(f"{fact}." for fact in facts)),
         "coverage": {"words": f"{coverage_words(tally)}.", **tally.claims._asdict()},
+        "reasons": [
+            [message_pieces(reason.why), message_pieces(reason.remedy), number]
+            for reason, number in tally.reasons.items()
+        ],
         "kinds": PAGE_KINDS,
         "tasks": [
             _linked(task.path, task.example) | {"size": task.size, "remedy": message_pieces(task.remedy)}

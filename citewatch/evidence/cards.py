@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from citewatch.evidence.difference import Words, compare_claim, compare_quote, unmarked
+from citewatch.evidence.difference import Words, compare_claim, compare_quote, matching
 from citewatch.evidence.passages import Evidence, placed
+from citewatch.evidence.source_text import without_data
 from vault_adapter.citations.model import Citation
 from vault_adapter.formats.source import Place
 from vault_adapter.markdown.page import Page
@@ -14,9 +15,11 @@ from vault_adapter.markdown.ranges import Span
 from vault_audit.citations.cited import real_citations
 from vault_audit.citations.offers import CITATION_UNPINNED
 from vault_audit.core.finding import Finding, Fix
-from vault_audit.core.result import ClaimResult
+from vault_audit.core.result import ClaimResult, Passage
+from vault_audit.core.text.terms import terms
 from vault_audit.judges.registry import is_triage
 from vault_workflows.audit.evidence import claim_evidence
+from vault_workflows.audit.shown_passage import pick
 from vault_workflows.state.results import PageResult
 from vault_workflows.workspace.workspace import Workspace
 
@@ -47,6 +50,8 @@ class Card:
     """The flagged claims that rest on a citation at fault, where that is written apart from them."""
     fixes: tuple[Fix, ...] = ()
     standing: Standing = "open"
+    citing: str = ""
+    """The words of the first of the `related` claims."""
 
 
 class PageCards:
@@ -86,7 +91,7 @@ class PageCards:
             return found
         citation = self.citation_at(offset)
         claims = self._claims_citing(citation, offset) if citation else self._claims_at(offset)
-        about = (self.against(claim) or [self._verdict(claim)] for claim in claims[:3])
+        about = (self.against(claim) or [self._looked_up(claim)] for claim in claims[:3])
         return list(dict.fromkeys(card for cards in about for card in cards))
 
     def within(self, span: Span) -> list[Card]:
@@ -99,6 +104,11 @@ class PageCards:
         cards = [*self.findings, *self.silenced]
         own = [card for card in cards if card.tone != "info" and _overlap(card.span, claim.span)]
         return own + [card for card in cards if claim.span in card.related]
+
+    def claims_of(self, card: Card) -> list[ClaimResult]:
+        """Return the claims that a card is about."""
+        spans = (card.span, *card.related)
+        return [one for one in self.result.claims if any(_overlap(one.span, span) for span in spans)]
 
     def citation_at(self, offset: int) -> Citation | None:
         return next(
@@ -131,14 +141,20 @@ class PageCards:
         citation = None if claims else self.citation_at(span[0])
         citing = self._claims_citing(citation, span[0]) if citation and finding.severity != "info" else []
         flagged = [claim for claim in citing if claim.status == "flagged"]
-        ours, theirs = _shortened(finding.claim), _shortened(finding.evidence)
+        judge = "code"
+        if finding.code.startswith("claim-") and (claims or flagged):
+            judge = (claims or flagged)[0].judge
+        passage = Passage(finding.source, finding.place or Place(""), finding.evidence)
+        if is_triage(judge):
+            passage = pick(self.ws.sources, passage, set(terms(finding.claim)))
+        ours, theirs = _shortened(finding.claim), _shortened(passage.text)
         if finding.code.startswith("quot"):
-            words, passage = compare_quote(ours, theirs)
-            judge = "code"
+            words, their_words = compare_quote(ours, theirs)
         else:
-            words, passage = compare_claim(ours, theirs, self.page.plain(span))
-            by_judge = finding.code.startswith("claim-") and (claims or flagged)
-            judge = by_judge[0].judge if by_judge else "code"
+            words, their_words = compare_claim(ours, theirs, self.page.plain(span), _mended(finding))
+        evidence = None
+        if passage.source and their_words:
+            evidence = placed(self.ws, Evidence(passage.source, passage.place, their_words))
         return Card(
             finding.severity,
             finding.code.replace("-", " ").capitalize(),
@@ -146,33 +162,41 @@ class PageCards:
             _judge_phrase(judge),
             span,
             words,
-            placed(self.ws, Evidence(finding.source, finding.place or Place(""), passage))
-            if finding.source and passage
-            else None,
+            evidence,
             finding,
             tuple(claim.span for claim in flagged),
             finding.fixes,
+            citing=_shortened(self.page.plain(flagged[0].span)) if flagged else "",
         )
 
-    def _verdict(self, claim: ClaimResult) -> Card:
-        card = verdict_card(self.ws, claim._replace(evidence=claim_evidence(self.ws, self.page, claim)))
+    def _looked_up(self, claim: ClaimResult) -> Card:
+        card = self.verdict(claim._replace(evidence=claim_evidence(self.ws, self.page, claim)))
         return replace(card, fixes=self.pins(claim.span))
 
+    def verdict(self, claim: ClaimResult) -> Card:
+        """Make the card of a claim whose evidence has been looked up."""
+        passage, message = claim.evidence, claim.explanation
+        if claim.status == "uncited":
+            return Card("uncited", "Not cited", message, "", claim.span)
+        evidence = None
+        if passage:
+            words = matching(_shortened(passage.text), self.page.plain(claim.span))
+            evidence = placed(self.ws, Evidence(passage.source, passage.place, words))
+        if claim.verdict == "unchecked":
+            if passage:
+                message += " This is the closest passage."
+            elif claim.reason:
+                message += f" {claim.reason.remedy}"
+            return Card(claim.status, "Not checked", message, "", claim.span, evidence=evidence)
+        likely = claim.verdict == "supported" and is_triage(claim.judge)
+        title = "Likely supported" if likely else _TITLES[claim.verdict]
+        return Card(claim.status, title, message, _judge_phrase(claim.judge), claim.span, evidence=evidence)
 
-def verdict_card(ws: Workspace, claim: ClaimResult) -> Card:
-    """Make the card of a claim whose evidence has been looked up."""
-    passage, message = claim.evidence, claim.explanation
-    if claim.status == "uncited":
-        return Card("uncited", "Not cited", message, "", claim.span)
-    evidence = None
-    if passage:
-        evidence = placed(ws, Evidence(passage.source, passage.place, unmarked(_shortened(passage.text))))
-    if claim.verdict == "unchecked":
-        message += " This is the closest passage." if passage else " No passage was found."
-        return Card(claim.status, "Not checked", message, "", claim.span, evidence=evidence)
-    likely = claim.verdict == "supported" and is_triage(claim.judge)
-    title = "Likely supported" if likely else _TITLES[claim.verdict]
-    return Card(claim.status, title, message, _judge_phrase(claim.judge), claim.span, evidence=evidence)
+
+def _mended(finding: Finding) -> str:
+    """Return what the finding's best fix writes in place of the words at fault."""
+    edits = finding.fixes[0].edits if finding.fixes else ()
+    return next((edit.text for edit in edits if finding.span and _overlap(edit[:2], finding.span)), "")
 
 
 def _judge_phrase(judge: str) -> str:
@@ -184,7 +208,9 @@ def _judge_phrase(judge: str) -> str:
 
 
 def _shortened(text: str) -> str:
-    text = " ".join(text.split())
+    text = "\n".join(" ".join(line.split()) for line in without_data(text).splitlines() if line.strip())
+    if text.startswith("|"):
+        text = text.strip("| ").replace(" | ", " · ")
     return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"
 
 

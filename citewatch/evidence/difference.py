@@ -1,19 +1,25 @@
-"""Mark where a page's words differ from its source's."""
+"""Mark where a page's words differ from its source's, or agree with them."""
 
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
 import regex
 
+from citewatch.evidence.message import Pieces
+from vault_adapter.markdown.edits import Edit
 from vault_adapter.markdown.ranges import Span
+from vault_audit.core.text.letters import UNSPACED
+from vault_audit.core.text.terms import terms, words_of
 
 Words = tuple[tuple[str, bool], ...]
 """A text in pieces, each with whether it is marked."""
 
 # Scripts that are written without spaces are compared character by character.
 _TOKEN = regex.compile(
-    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\d+(?:[.,:]\d+)*%?|\w+(?:['’]\w+)*|[<>≤≥±−%$€£]"
+    rf"[{UNSPACED}]|\d+(?:[.,:]\d+)*%?|[^\W{UNSPACED}]+(?:['’][^\W{UNSPACED}]+)*|[<>≤≥±−%$€£]"
 )
+_IS_UNSPACED = regex.compile(f"[{UNSPACED}]")
+_BESIDE_AN_EDIT = 40
 _ALIKE = 0.5
 """The share of a quote's words that a passage must have for their differences to be worth marking."""
 
@@ -30,11 +36,32 @@ def compare_quote(quote: str, passage: str) -> tuple[Words, Words]:
     return _pieces(quote, (ours for ours, _ in changes)), _pieces(passage, (theirs for _, theirs in changes))
 
 
-def compare_claim(claim: str, passage: str, at_fault: str) -> tuple[Words, Words]:
-    """Mark the words `at_fault` in a claim and, for a figure, the one that the passage has in its place."""
-    found = regex.search(rf"(?<![\w.,]){regex.escape(at_fault)}(?!\w)", claim) if at_fault else None
+def matching(passage: str, claim: str) -> Words:
+    """Mark the words of a passage that the claim has too, in whatever form."""
+    claim_terms, claim_words = set(terms(claim)), set(words_of(claim))
+    marked: list[Span] = []
+    for token in _TOKEN.finditer(passage):
+        start, end = token.span()
+        # Where no spaces are written, a term is a pair of characters.
+        if _IS_UNSPACED.match(token[0]):
+            end = min(end + 1, len(passage))
+        if claim_terms.isdisjoint(terms(passage[start:end])):
+            continue
+        if marked:
+            between = passage[marked[-1][1] : start]
+            if "\n" not in between and claim_words.issuperset(words_of(between)):
+                start = marked.pop()[0]
+        marked.append((start, end))
+    return _pieces(passage, marked)
+
+
+def compare_claim(claim: str, passage: str, at_fault: str, mended: str = "") -> tuple[Words, Words]:
+    """Mark the words `at_fault` in a claim, and in the passage `mended` or the figure in their place."""
+    found = _find(at_fault, claim)
     if not found or len(at_fault) > 0.8 * len(claim):
         return unmarked(claim), unmarked(passage)
+    if theirs := _find(mended, passage):
+        return _pieces(claim, [found.span()]), _pieces(passage, [theirs.span()])
     changes, share = _changes(claim, passage)
     own = set(_TOKEN.findall(claim))
     opposite = [
@@ -46,6 +73,41 @@ def compare_claim(claim: str, passage: str, at_fault: str) -> tuple[Words, Words
     ]
     is_clear = len(opposite) == 1 and share > 0 and regex.search(r"\d", at_fault)
     return _pieces(claim, [found.span()]), _pieces(passage, opposite if is_clear else ())
+
+
+def preview(text: str, edit: Edit) -> Pieces:
+    """Show the words that an edit changes, with a few of the others on their line."""
+    line_start = text.rfind("\n", 0, edit.start) + 1
+    line_end = text.find("\n", edit.end)
+    old, new = (regex.findall(r"\w+|\W", words) for words in (text[edit.start : edit.end], edit.text))
+    same_start = _same_at_start(old, new)
+    same_end = _same_at_start(old[same_start:][::-1], new[same_start:][::-1])
+    before = text[line_start : edit.start] + "".join(old[:same_start])
+    after = "".join(old[len(old) - same_end :]) + text[edit.end : line_end if line_end >= 0 else None]
+    if len(before) > _BESIDE_AN_EDIT:
+        before = "…" + before[-_BESIDE_AN_EDIT:].split(" ", 1)[-1]
+    if len(after) > _BESIDE_AN_EDIT:
+        after = after[:_BESIDE_AN_EDIT].rsplit(" ", 1)[0] + "…"
+    pieces = [
+        (before, "span"),
+        ("".join(old[same_start : len(old) - same_end]), "del"),
+        ("".join(new[same_start : len(new) - same_end]), "ins"),
+        (after, "span"),
+    ]
+    return [(piece, element) for piece, element in pieces if piece]
+
+
+def _find(words: str, text: str) -> "regex.Match[str] | None":
+    """Find words where they are no part of a longer word or figure. Korean joins its particles to both."""
+    letter = rf"[^\W{UNSPACED}\p{{Hangul}}]"
+    return regex.search(rf"(?<!{letter}|\d[.,]){regex.escape(words)}(?!{letter})", text) if words else None
+
+
+def _same_at_start(ours: list[str], theirs: list[str]) -> int:
+    same = 0
+    while same < min(len(ours), len(theirs)) and ours[same] == theirs[same]:
+        same += 1
+    return same
 
 
 def _changes(ours: str, theirs: str) -> tuple[list[tuple[Span, Span]], float]:

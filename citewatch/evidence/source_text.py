@@ -1,23 +1,29 @@
 """A source as its reader sees it, and the stretch of it that belongs around a passage."""
 
 import re
-from weakref import WeakKeyDictionary
+from itertools import pairwise
 
 from vault_adapter.formats.source import Source
 from vault_adapter.markdown.frontmatter import read_frontmatter
-from vault_adapter.markdown.parse import parse_page
 from vault_adapter.markdown.prose import HIDDEN, blank
 from vault_adapter.markdown.ranges import Span
+from vault_audit.core.document.document import Document
 
 _EMPTY_LINES = re.compile(r"\n\s*\n")
-_shown: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
+_DEFINITION = re.compile(r"\[.*")
+_DATA = re.compile(r"[A-Za-z0-9+/=]{100,}")
 
 
 def visible(source: Source, span: Span) -> str:
     """Return the text in a span without frontmatter, comments, markup and runs of empty lines."""
-    text = _shown_text(source)[span[0] : span[1]].replace(HIDDEN, "")
+    text = without_data(source.derived(_shown_text)[span[0] : span[1]].replace(HIDDEN, ""))
     # Captions have an empty line wherever a time stood.
     return _EMPTY_LINES.sub("\n" if source.format.times else "\n\n", text)
+
+
+def without_data(text: str) -> str:
+    """Leave out an image or the like that is written out in base 64."""
+    return _DATA.sub("…", text)
 
 
 def around(source: Source, span: Span, reach: int) -> Span:
@@ -44,9 +50,12 @@ def within_paragraph(source: Source, span: Span, wider: Span) -> Span:
 
 
 def _shown_text(source: Source) -> str:
-    if source not in _shown:
-        text = source.text
-        if source.is_markdown:
-            text = parse_page(source.path, text).shown
-        _shown[source] = blank(text, [(0, read_frontmatter(source.text).body_start)], HIDDEN)
-    return _shown[source]
+    hidden = [(0, read_frontmatter(source.text).body_start)]
+    page = Document.of_source(source).wording.page
+    if page is None:
+        return blank(source.text, hidden, HIDDEN)
+    # Between blocks stand only the marks of lists and quotes, and the definitions of links.
+    edges = [(0, 0), *((block.start, block.end) for block in page.blocks), (len(page.text), len(page.text))]
+    for (_, start), (end, _) in pairwise(edges):
+        hidden += [found.span() for found in _DEFINITION.finditer(page.text, start, end)]
+    return blank(page.shown, hidden, HIDDEN)

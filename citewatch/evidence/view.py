@@ -4,15 +4,16 @@ from collections import defaultdict
 from html import escape
 from pathlib import Path, PurePosixPath
 
-from citewatch.evidence.cards import Card, PageCards, verdict_card
+from citewatch.evidence.cards import Card, PageCards
 from citewatch.evidence.difference import Words
 from citewatch.evidence.message import message_pieces
 from citewatch.evidence.page_html import Mark, PageHtml
-from citewatch.evidence.passages import Evidence
+from citewatch.evidence.passages import Evidence, stretches
 from citewatch.evidence.source_html import Shown, source_html
 from citewatch.html_file import fill_template
 from vault_adapter.errors import UnreadableError
 from vault_adapter.markdown.page import Page
+from vault_audit.citations.places import place_of
 from vault_audit.core.finding import Finding
 from vault_audit.core.result import ClaimResult, Coverage
 from vault_workflows.audit.evidence import page_evidence
@@ -33,7 +34,7 @@ def render_evidence(ws: Workspace, page: Page, result: PageResult, *, at_length:
     groups: dict[str, list[Card]] = {}
     marks = []
     for number, claim in enumerate(page_evidence(ws, page, result), 1):
-        shown = cards.against(claim.result) or [verdict_card(ws, claim.result)]
+        shown = cards.against(claim.result) or [cards.verdict(claim.result)]
         groups[f"claim-{number}"] = shown + [
             card for card in cards.within(claim.result.span) if card not in shown
         ]
@@ -107,7 +108,9 @@ def _card(card: Card) -> str:
     if card.words:
         sides += _side("Page", "", card.words)
     if evidence := card.evidence:
-        sides += _side("Source", f"{evidence.source} {evidence.place.label}", evidence.words)
+        sides += _side(
+            "Source", f"{evidence.source} {evidence.place.label}", evidence.words, evidence.heading
+        )
     html += f'<p>{_message(card.message)}</p><div class="sides">{sides}</div>'
     return f'<div class="card {card.tone}">{html}</div>'
 
@@ -116,9 +119,11 @@ def _message(message: str) -> str:
     return "".join(f"<{element}>{escape(text)}</{element}>" for text, element in message_pieces(message))
 
 
-def _side(kind: str, where: str, words: Words) -> str:
+def _side(kind: str, where: str, words: Words, heading: str = "") -> str:
     text = "".join(f"<mark>{escape(piece)}</mark>" if marked else escape(piece) for piece, marked in words)
     caption = f"<figcaption><b>{kind}</b>{escape(where)}</figcaption>"
+    if heading:
+        caption += f'<h3 dir="auto">{escape(heading)}</h3>'
     return f'<figure class="from-{kind.lower()}">{caption}<p dir="auto">{text}</p></figure>'
 
 
@@ -137,7 +142,9 @@ def _source(ws: Workspace, path: str, passages: list[tuple[str, Evidence]], at_l
     except UnreadableError:
         return ""
     shown = [
-        Shown(span, evidence.place.label, card) for card, evidence in passages for span in evidence.spans
+        Shown(span, place_of(source, [span]), card)
+        for card, evidence in passages
+        for span in stretches(source, evidence.place.spans)
     ]
     html = source_html(source, shown, at_length=at_length)
     return f'<section class="source"><h2>{escape(path)}</h2>{html}</section>'

@@ -8,6 +8,7 @@ from pygls.lsp.server import LanguageServer
 
 from citewatch.lsp.checker import Checker
 from citewatch.lsp.documents import Checked
+from citewatch.lsp.offers import Offered
 from vault_adapter.errors import CitewatchError
 
 REQUEST_FAILED = -32803
@@ -15,6 +16,7 @@ REQUEST_FAILED = -32803
 
 class AnsweringServer(LanguageServer):
     checker: Checker
+    offered: Offered
 
     async def work(self, function: Callable[..., Any], *arguments: object) -> Any:
         """Do a request's work on the worker thread."""

@@ -42,7 +42,6 @@ class Checker:
         self._helpers: dict[Path, Helper] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._hurried = asyncio.Event()
-        self._auditing = asyncio.Lock()
 
     def open(self, uri: str, version: int, text: str) -> None:
         self.close(uri)
@@ -114,16 +113,15 @@ class Checker:
         document.waiting = _READING
         self.start(self._judge(document, checked.location, may_pay=may_pay))
 
-    async def audit_vault(self, location: Location) -> None:
-        """Bring the stored results up to date, in a process of its own so that no open page has to wait."""
+    async def do_aside(self, location: Location, job: dict[str, Any]) -> None:
+        """Do a slow job in a process of its own, so that no open page has to wait for it."""
         helper = Helper(location.live.ws.vault.root, self.vaults.judge)
         try:
-            async with self._auditing:
-                problems = [reply["problem"] async for reply in helper.run({}) if "problem" in reply]
+            problems = [reply["problem"] async for reply in helper.run(job) if "problem" in reply]
         finally:
             helper.close()
         if problems:
-            raise CitewatchError(problems[0], "The vault was not checked.")
+            raise CitewatchError(problems[0], "Nothing was changed.")
 
     async def work(self, function: Callable[..., T], *arguments: object) -> T:
         """Call a function on the worker thread, which alone may touch a vault."""
@@ -218,7 +216,12 @@ class Checker:
                 and (text == document.text or not may_pay)
             ):
                 document.asked, cause = checked.unanswered, ""
-                job = {"path": location.path, "text": checked.positions.text, "may_pay": may_pay}
+                job = {
+                    "do": "judge",
+                    "path": location.path,
+                    "text": checked.positions.text,
+                    "may_pay": may_pay,
+                }
                 async for reply in helper.run(job | {"known": final(document.answers)}):
                     cause = cause or reply.get("problem", "")
                     self._take(document, reply)

@@ -6,17 +6,18 @@ Each line of stdin is a job, as JSON. The replies are lines of JSON too, and the
 import json
 import sqlite3
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from citewatch.lsp.answers import Answers, RememberingJudge
 from vault_adapter.errors import CitewatchError
+from vault_adapter.markdown.parse import parse_page
 from vault_adapter.platform import lower_priority
 from vault_workflows.audit.live_vault import LiveVault
 from vault_workflows.audit.parallel import bring_up_to_date
 from vault_workflows.audit.staleness import out_of_date
 from vault_workflows.settings.schema import JudgeName
-from vault_workflows.workspace.workspace import Workspace
 
 
 def main(root: str, judge: JudgeName | None = None) -> None:
@@ -27,10 +28,7 @@ def main(root: str, judge: JudgeName | None = None) -> None:
         try:
             live = live or LiveVault(Path(root), judge)
             live.current()
-            if "text" in job:
-                _judge(live, **job)
-            else:
-                _audit_vault(live.ws)
+            _JOBS[job.pop("do")](live, **job)
         except (CitewatchError, OSError, sqlite3.Error) as error:
             _reply(problem=str(error))
         _reply(done=True)
@@ -52,7 +50,7 @@ def _judge(live: LiveVault, path: str, text: str, known: Answers, may_pay: bool)
             if not unpaid and (cause := _why_unanswered(answer)):
                 _reply(problem=cause)
 
-    judge = judges.paid_answers_only() if unpaid else judges.citation
+    judge = judges.ladder(judges.paid_answers_only()) if unpaid else judges.citation
     live.audit_text(path, text, RememberingJudge(known, judge, learnt, in_steps=not ws.judge.is_paid))
     for notice in judges.notices():
         _reply(problem=notice)
@@ -65,7 +63,20 @@ def _why_unanswered(answer: dict[str, Any]) -> str:
     return str(answer["stood_in"] or answer.get("note") or answer.get("unchecked") or "")
 
 
-def _audit_vault(ws: Workspace) -> None:
+def _ask(live: LiveVault, path: str, text: str, start: int, end: int) -> None:
+    from vault_workflows.audit.ask import ask_about
+
+    ask_about(live.ws, parse_page(path, text, style=live.ws.vault.link_style), (start, end))
+
+
+def _fetch(live: LiveVault, path: str, text: str, url: str, run: str) -> None:
+    from vault_workflows.sources.fetching import fetch_one
+
+    fetch_one(live.ws, url, parse_page(path, text, style=live.ws.vault.link_style), run)
+
+
+def _audit_vault(live: LiveVault) -> None:
+    ws = live.ws
     stale = out_of_date(ws)
     for _ in bring_up_to_date(ws, [*stale.changed, *stale.affected], judged=False, advance=lambda done: None):
         pass
@@ -75,6 +86,8 @@ def _reply(**news: object) -> None:
     sys.stdout.buffer.write(json.dumps(news).encode() + b"\n")
     sys.stdout.buffer.flush()
 
+
+_JOBS: dict[str, Callable[..., None]] = {"judge": _judge, "ask": _ask, "fetch": _fetch, "vault": _audit_vault}
 
 if __name__ == "__main__":
     main(*sys.argv[1:])

@@ -38,7 +38,7 @@ def definition(checked: Checked, offset: int) -> list[dict[str, Any]]:
             if reference.target
             for path in cards.ws.view().locate(reference.target, location.path).paths
         ]
-    distinct = {(one.source, one.place, one.spans): one for one in places}
+    distinct = {(one.source, one.place): one for one in places}
     return [source_location(location, one) for one in distinct.values()]
 
 

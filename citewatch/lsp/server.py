@@ -15,6 +15,7 @@ from citewatch.lsp.answering import REQUEST_FAILED, AnsweringServer
 from citewatch.lsp.checker import Checker
 from citewatch.lsp.diagnostics import diagnostics
 from citewatch.lsp.documents import Checked, Document
+from citewatch.lsp.offers import Offered
 from citewatch.lsp.plugin import page_view, requests
 from citewatch.lsp.protocol import Protocol
 from citewatch.lsp.vaults import Vaults
@@ -43,6 +44,7 @@ class Server(AnsweringServer):
     def __init__(self, vaults: Vaults) -> None:
         super().__init__("citewatch", VERSION, types.TextDocumentSyncKind.Full, protocol_cls=Protocol)
         self.checker = Checker(vaults, self.publish)
+        self.offered = Offered()
         _add_documents(self)
         _add_language_features(self)
         _add_commands(self)
@@ -138,24 +140,27 @@ def _add_language_features(server: Server) -> None:
 
         def listed(checked: Checked, start: int) -> Any:
             return actions.code_actions(
-                uri, checked, (start, checked.positions.offset(end.line, end.character)), only
+                uri, checked, (start, checked.positions.offset(end.line, end.character)), only, server.offered
             )
 
-        if not await server.work_at(uri, params.range.start, listed):
-            return []
+        checked = await checker.result(uri)
+        found = await server.work_at(uri, params.range.start, listed)
         # A source may have changed since the last look, and a fix would then write its old figure.
-        await server.reporting(checker.fresh_result(uri))
-        return await server.work_at(uri, params.range.start, listed)
+        if found and await server.reporting(checker.fresh_result(uri)) is not checked:
+            return await server.work_at(uri, params.range.start, listed)
+        return found
 
 
 def _add_commands(server: Server) -> None:
     checker = server.checker
 
-    async def run(command: Callable[..., Any], uri: str, *arguments: object) -> Any:
+    async def run(command: Callable[..., Any], uri: str, *arguments: object) -> None:
         """Do a command on a page as it is now. The editor has the new result before it has the answer."""
-        answer = await server.work(command, await checker.fresh_result(uri), *arguments)
+        checked = await checker.fresh_result(uri)
+        await server.work(command, checked, *arguments)
+        if checked and checked.location:
+            await server.work(checked.location.live.ws.vault.files.rescan)
         await checker.check_again(uri)
-        return answer
 
     @server.command(commands.DISMISS)
     async def dismiss(uri: str, finding_id: str) -> None:
@@ -164,6 +169,39 @@ def _add_commands(server: Server) -> None:
     @server.command(commands.RESTORE)
     async def restore(uri: str, finding_id: str) -> None:
         await run(commands.restore_finding, uri, finding_id)
+
+    async def run_aside(uri: str, job: dict[str, Any]) -> None:
+        checked = await checker.result(uri)
+        if checked is None or checked.location is None:
+            raise JsonRpcException("That page is not open.", REQUEST_FAILED)
+        page = {"path": checked.location.path, "text": checked.positions.text}
+        await server.reporting(checker.do_aside(checked.location, job | page))
+
+    @server.command(commands.REPAIR)
+    async def repair(uri: str, name: str) -> None:
+        """Make the server's part of an offer. Its name is also that of the run, by which it is taken back."""
+        rest = server.offered.rests.pop(name, None)
+        if rest is None:
+            raise JsonRpcException("That repair is no longer offered.", REQUEST_FAILED)
+        if rest.url:
+            await run_aside(uri, {"do": "fetch", "url": rest.url, "run": name})
+            await checker.fresh_result(uri)
+        else:
+            await run(commands.repair_others, uri, rest, name)
+
+    @server.command(commands.TAKE_BACK)
+    async def take_back(uri: str, name: str) -> None:
+        await run(commands.take_back, uri, name)
+
+    @server.command(commands.ASK)
+    async def ask(uri: str, claim: types.Range) -> None:
+        if checked := await checker.result(uri):
+            start, end = (checked.positions.offset(at.line, at.character) for at in (claim.start, claim.end))
+            await run_aside(uri, {"do": "ask", "start": start, "end": end})
+        if document := checker.documents.get(uri):
+            # The new answer is in the store, and may overturn one that is remembered here.
+            document.answers = {}
+            await checker.check_again(uri)
 
     @server.command(commands.RETRY)
     def retry(uri: str) -> None:

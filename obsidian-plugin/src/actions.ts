@@ -30,20 +30,23 @@ export class Actions {
     return this.server.request<Offers>("citewatch/offers", about).catch(() => known);
   }
 
-  /** Makes a repair. One that reaches beyond this note is the server's to make, and to take back. */
-  async repair(checked: Checked, card: Card, fix: Fix): Promise<Undo> {
-    if (!fix.elsewhere) return this.edit(checked, card.id, fix.edits);
-    await this.editorFor(checked);
-    await Promise.all(this.notes.views().map((view) => view.save()));
+  /** Makes a repair. What reaches beyond this note is the server's to make, and to take back. */
+  async repair(checked: Checked, card: Card, { title, edits, rest }: Fix): Promise<Undo> {
     const { uri } = checked.page;
-    const { step, outcome } = await this.execute<{ step: string; outcome: string }>(
-      "repair",
-      uri,
-      card.id,
-      fix.title,
-    );
-    new Notice(outcome);
-    return () => this.execute("takeBack", uri, step);
+    const undoEdits = edits.length ? await this.edit(checked, card.id, edits) : null;
+    if (rest) {
+      new Notice(`${title}…`);
+      await Promise.all(this.notes.views().map((view) => view.save()));
+      await this.execute("repair", uri, rest).catch(async (error: unknown) => {
+        await undoEdits?.();
+        throw error;
+      });
+    }
+    return async () => {
+      await this.openPage(uri);
+      if (rest) await this.execute("takeBack", uri, rest);
+      await undoEdits?.();
+    };
   }
 
   /** Applies edits as one undo step, and only if both the note and its sources are still what was checked. */
@@ -89,12 +92,8 @@ export class Actions {
   }
 
   /** Asks the large model about the claim of a card. Its verdict arrives as any other does. */
-  async ask({ page }: Checked, card: Card): Promise<Undo> {
-    const step = await this.execute<string>("ask", page.uri, card.related[0] ?? card.range);
-    return async () => {
-      await this.openPage(page.uri);
-      await this.execute("takeBack", page.uri, step);
-    };
+  ask({ page }: Checked, card: Card): Promise<void> {
+    return this.execute("ask", page.uri, card.related[0] ?? card.range);
   }
 
   /** Scrolls to a range and selects it. Reading view stays Reading view. */
@@ -148,9 +147,9 @@ export class Actions {
     return this.execute("retry", page.uri);
   }
 
-  private execute<T = void>(name: string, ...values: unknown[]): Promise<T> {
+  private execute(name: string, ...values: unknown[]): Promise<void> {
     const command = { command: `citewatch.${name}`, arguments: values };
-    return this.server.request<T>("workspace/executeCommand", command);
+    return this.server.request<void>("workspace/executeCommand", command);
   }
 
   /** Live Preview filters edits, and drops or alters those near hidden text, so these go round the filters. */

@@ -15,7 +15,6 @@ export interface Turn {
 interface Step {
   outcome: Outcome;
   at: number;
-  item: QueueItem;
   undo: Undo | null;
 }
 
@@ -72,8 +71,9 @@ export class Queue {
     const { turn, item, at } = this;
     if (!turn || !item) return;
     await this.work("Asking the large model…", async () => {
-      const undo = await this.actions.ask(turn.checked, turn.card);
-      this.steps.push({ outcome: "asked about", at, item, undo });
+      await this.actions.ask(turn.checked, turn.card);
+      // It changed nothing in the vault, and an answer that was paid for is kept.
+      this.steps.push({ outcome: "asked about", at, undo: null });
       this.items[at] = { ...item, position: (turn.card.related[0] ?? turn.card.range).start };
       this.read = null;
     });
@@ -84,7 +84,6 @@ export class Queue {
       const step = this.steps.pop();
       if (!step) return;
       await step.undo?.().catch(report);
-      this.items[step.at] = step.item;
       await this.goTo(step.at);
       this.seen = true;
     });
@@ -131,7 +130,7 @@ export class Queue {
     return this.work(doing || "Opening the note…", async () => {
       const { item, at } = this;
       if (!item) return;
-      this.steps.push({ outcome, at, item, undo: await act() });
+      this.steps.push({ outcome, at, undo: await act() });
       await this.goTo(at + 1);
     });
   }

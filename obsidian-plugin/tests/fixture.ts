@@ -1,5 +1,5 @@
 /** Runs the built plugin in Chromium on a copy of the example vault, with the real `citewatch lsp` behind it. */
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -26,7 +26,7 @@ export class Host {
   /** The folder that Obsidian has open, which may lie within the vault. */
   folder = this.vault;
   readonly servers: ChildProcessWithoutNullStreams[] = [];
-  readonly environment: Record<string, string> = {};
+  private readonly env = { ...process.env, CITEWATCH_HOME: join(this.home, "state") };
   readonly status;
   readonly card;
   readonly pane;
@@ -46,6 +46,11 @@ export class Host {
 
   read(path: string): string {
     return fs.readFileSync(join(this.vault, path), "utf8");
+  }
+
+  /** Runs a command in the vault, and returns what it printed. */
+  run(...words: string[]): string {
+    return spawnSync(PROGRAM, words, { cwd: this.vault, env: this.env, encoding: "utf8" }).stdout;
   }
 
   /** Links the program into a folder. By default it is where pipx and uv put it, which is not on the app's PATH. */
@@ -166,7 +171,6 @@ export class Host {
   }
 
   private bridge(): Bridge {
-    const env = { ...process.env, ...this.environment, CITEWATCH_HOME: join(this.home, "state") };
     const children = new Map<number, ChildProcessWithoutNullStreams>();
     return {
       // Programs outside the scratch folder are hidden, so that an installed citewatch changes no test.
@@ -180,7 +184,7 @@ export class Host {
           : children.get(id)?.stdin.end()),
       kill: (id, signal) => void children.get(id)?.kill(signal),
       spawn: (id, program, args, cwd) => {
-        const child = spawn(program, args, { cwd, env });
+        const child = spawn(program, args, { cwd, env: this.env });
         const emit = (...message: Parameters<Window["emit"]>) =>
           void this.page.evaluate((all) => window.emit(...all), message).catch(() => null);
         child.stdout.on("data", (data: Buffer) => emit(id, "stdout", "data", [data.toString("base64")]));

@@ -1,8 +1,7 @@
 /** Takes a picture of each state in both themes, into test-results/screenshots, and makes docs/editor.png. */
-import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, type Page } from "@playwright/test";
-import { PLUGIN, PROGRAM, test } from "./fixture";
+import { PLUGIN, test } from "./fixture";
 
 const NOTE = "wiki/pages/Glaze firing.md";
 const TEXT = `# Glaze firing
@@ -111,20 +110,14 @@ test("each state", async ({ host, page, context }) => {
   await shootBoth(page, "killed");
 
   const view = await context.newPage();
-  const env = { ...process.env, CITEWATCH_HOME: join(host.home, "state") };
-  const { stdout } = spawnSync(PROGRAM, ["evidence", NOTE, "--format", "html"], {
-    cwd: host.vault,
-    env,
-    encoding: "utf8",
-  });
-  host.put("../evidence.html", stdout);
+  host.put("../evidence.html", host.run("evidence", NOTE, "--format", "html"));
   await view.goto(`file://${host.home}/evidence.html`);
   await shootBoth(view, "html");
   await view.setViewportSize({ width: PHONE.height, height: PHONE.width });
   await shoot(view, "html-sideways");
 
   await view.setViewportSize(viewport);
-  spawnSync(PROGRAM, ["dashboard", "--no-open", "--output", "../dashboard.html"], { cwd: host.vault, env });
+  host.run("dashboard", "--no-open", "--output", "../dashboard.html");
   for (const tab of ["overview", "findings", "pages"]) {
     await view.goto(`file://${host.home}/dashboard.html#${tab}`);
     await shootBoth(view, `dashboard-${tab}`);

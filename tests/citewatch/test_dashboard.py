@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.citewatch.browser import browsing
-from tests.conftest import citing
+from tests.conftest import NO_MODEL, citing
 
 HOSTILE = "</script><img src=x onerror=\"document.title='owned'\">"
 
@@ -120,6 +120,21 @@ def test_an_older_dashboard_keeps_its_own_views(pump, cli, tmp_path):
         (view,) = (tmp_path / f"{name}-evidence").iterdir()
         assert f"{name}-evidence/{view.name}" in (tmp_path / f"{name}.html").read_text("utf-8")
         assert f"<mark>{litres}</mark>" in view.read_text("utf-8")
+
+
+def test_a_judges_finding_outlasts_an_edit_elsewhere_and_is_not_paid_for_again(
+    pump, cli, program, configure, tmp_path
+):
+    configure('judge = "command"\n' + NO_MODEL + program.settings)
+    program.answer("contradicted")
+    claim = "The seal lasts for ever.^[raw/pump.md]\n"
+    pump.page("p", f"# Seals\n\n{claim}\n## Later\n")
+    assert "claim-unsupported" in cli("audit", "p", "--vault", pump.root).out
+    paid = len(program.requests)
+    pump.page("p", f"# Seals\n\n{claim}\n## Afterwards\n")
+    cli("dashboard", "--no-open", "--output", tmp_path / "d.html", "--vault", pump.root)
+    assert '"code":"claim-unsupported"' in (tmp_path / "d.html").read_text("utf-8")
+    assert len(program.requests) == paid
 
 
 def test_a_missing_folder_is_named(pump, cli, tmp_path):

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from citewatch.evidence.difference import compare_claim, compare_quote
+from citewatch.evidence.difference import compare_claim, compare_quote, matching
 from tests.citewatch.browser import browsing
 from tests.conftest import PUMP, citing
 
@@ -41,6 +41,37 @@ def test_a_claims_fault_is_marked_with_the_figure_that_stands_in_its_place(at_fa
     assert marked(compare_claim("By 1950 the seal lasted 95 hours.", passage, at_fault)) == marks
 
 
+@pytest.mark.parametrize(
+    ("claim", "passage", "at_fault", "mended", "marks"),
+    [
+        ("窑的容量是64升。", "这座窑的容量是46升。", "64", "", [["64"], ["46"]]),
+        ("ヒーター64本を使う。", "ヒーター46本を使う。", "64", "", [["64"], ["46"]]),
+        ("용량은 64리터이다.", "용량은 46리터이다.", "64", "", [["64"], ["46"]]),
+        (
+            "It has twelve shelves.",
+            "Of 20, it has eighteen.",
+            "twelve",
+            "eighteen",
+            [["twelve"], ["eighteen"]],
+        ),
+    ],
+)
+def test_a_figure_is_marked_in_any_script_and_in_words(claim, passage, at_fault, mended, marks):
+    assert marked(compare_claim(claim, passage, at_fault, mended)) == marks
+
+
+@pytest.mark.parametrize(
+    ("passage", "claim", "marks"),
+    [
+        ("Slow cooling of the pots reduced crazing.", "Cool the pots slowly.", ["Slow cooling", "pots"]),
+        ("The lid does not leak.", "The lid does leak.", ["lid", "leak"]),
+        ("这座窑的容量很大。", "容量不小", ["容量"]),
+    ],
+)
+def test_the_words_that_a_passage_shares_with_its_claim_are_marked(passage, claim, marks):
+    assert marked([matching(passage, claim)]) == [marks]
+
+
 def test_the_dashboard_leads_to_a_page_beside_its_sources_where_all_text_stays_text(pump, cli, tmp_path):
     pump.put("raw/pump.md", PUMP.replace("900 hours", f"900 hours `{HOSTILE}`") + "Filler words.\n" * 3000)
     table = "| Part | Life |\n|---|---|\n| Seal | It lasts **950** hours.^[raw/pump.md] |\n\n"
@@ -74,7 +105,7 @@ def test_the_file_holds_only_the_page_and_its_passages(wiki, cli, litres):
     wiki.put(
         "raw/m.md",
         "---\ndoor: SECRET\n---\nIt is [blue](https://x.test/SECRET). The kiln holds 46 litres of ware. "
-        "%% SECRET %% It is round.\n<!-- SECRET -->\n\nThe rent is private.\n",
+        "%% SECRET %% It is round.\n<!-- SECRET -->\n\n[//]: # (SECRET)\n\nThe rent is private.\n",
     )
     wiki.page("p", f"---\nowner: SECRET\n---\nThe kiln holds {litres} litres.^[raw/m.md] %% SECRET %%\n")
     short, long = evidence_file(cli, wiki), evidence_file(cli, wiki, "--long-excerpts")
@@ -99,3 +130,32 @@ def test_the_page_reads_as_it_does_in_obsidian(pump, cli):
         ]
         bullets = [item.get_attribute("data-bullet") for item in page.locator(".item").all()]
         assert bullets == ["3.", "4.", "•", "5."]
+
+
+def test_only_the_very_words_of_a_passage_are_marked_in_its_source(wiki, cli):
+    wiki.put(
+        "raw/trial.md",
+        "# Trial\n\n## Harm\n\nIn the first trial the adults showed no harm at all. "
+        "In the first trial the children showed no harm at all. They were seen weekly. It ended in May.\n",
+    )
+    wiki.put(
+        "raw/talk.vtt",
+        "WEBVTT\n\n01:00.000 --> 01:05.000\nWelcome, all.\n\n12:30.000 --> 12:35.000\nWe fired 40 pots.\n",
+    )
+    wiki.page(
+        "p",
+        "It was safe.[^1]\n\nWe fired 40 pots.^[raw/talk.vtt]\n\n"
+        '[^1]: raw/trial.md L5 — "In the first trial the children showed some harm … It ended in May"\n',
+    )
+    with browsing() as page:
+        page.set_content(evidence_file(cli, wiki))
+        shown = [
+            (mark.get_attribute("data-place"), mark.inner_text().strip("."))
+            for mark in page.locator("#sources mark").all()
+        ]
+        assert [one for one in shown if one[1]] == [
+            ("L5", "In the first trial the children showed no harm"),
+            ("L5", "It ended in May"),
+            ("[12:30]", "We fired 40 pots"),
+        ]
+        assert page.locator("figure h3").first.text_content() == "Harm"

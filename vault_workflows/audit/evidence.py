@@ -8,6 +8,8 @@ from vault_audit.citations.cited import real_citations
 from vault_audit.citations.claims.cover import Cover
 from vault_audit.citations.claims.find import Claim
 from vault_audit.core.result import ClaimResult, Passage
+from vault_audit.judges.registry import is_triage
+from vault_workflows.audit.shown_passage import pick
 from vault_workflows.state.results import PageResult
 from vault_workflows.workspace.workspace import Workspace
 
@@ -40,7 +42,7 @@ def page_evidence(ws: Workspace, page: Page, result: PageResult) -> list[ClaimEv
     listed = []
     for one in result.claims:
         claim = found.get(one.span)
-        filled = one._replace(note=one.explanation, evidence=one.evidence or _search(cover, claim))
+        filled = one._replace(note=one.explanation, evidence=_shown(ws, cover, one, claim))
         text = claim.sentence.statement if claim else page.plain(one.span)
         listed.append(ClaimEvidence(filled, text, page.range_of(one.span)))
     return listed
@@ -48,10 +50,8 @@ def page_evidence(ws: Workspace, page: Page, result: PageResult) -> list[ClaimEv
 
 def claim_evidence(ws: Workspace, page: Page, claim: ClaimResult) -> Passage | None:
     """Return the passage that decided a claim, or else the one that shares most with it."""
-    if claim.evidence:
-        return claim.evidence
     cover = _cover_of(ws, page)
-    return _search(cover, next((one for one in cover.claims if one.span == claim.span), None))
+    return _shown(ws, cover, claim, next((one for one in cover.claims if one.span == claim.span), None))
 
 
 def _cover_of(ws: Workspace, page: Page) -> Cover:
@@ -59,6 +59,11 @@ def _cover_of(ws: Workspace, page: Page) -> Cover:
     return Cover(page, real_citations(page, view), view)
 
 
-def _search(cover: Cover, claim: Claim | None) -> Passage | None:
-    nearest = cover.nearest(claim) if claim else []
-    return nearest[0].passage if nearest else None
+def _shown(ws: Workspace, cover: Cover, result: ClaimResult, claim: Claim | None) -> Passage | None:
+    passage = result.evidence
+    # Code and a large model name their sentences, but the local model only reads what it is given.
+    if claim is None or (passage and not is_triage(result.judge)):
+        return passage
+    if passage is None and (nearest := cover.nearest(claim)):
+        passage = nearest[0].passage
+    return passage and pick(ws.sources, passage, claim.sentence.terms)

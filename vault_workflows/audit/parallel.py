@@ -72,17 +72,18 @@ def audit_pages(
 def bring_up_to_date(
     ws: Workspace, paths: Sequence[str], *, judged: bool, advance: Callable[[int], object]
 ) -> Iterator[StoredResult]:
-    """Audit stale pages. Even without `judged`, a free judge reads again those that it has read before.
+    """Audit stale pages. Even without `judged`, the judge reads again those that it has read before.
 
-    Its stored answers make that quick, and its findings would otherwise vanish until the next sweep.
+    Its findings would otherwise vanish until the next sweep. A paid one only repeats its stored answers.
     """
-    bases = {} if judged or ws.judge.is_paid or not ws.judge.is_on else ws.store.bases()
+    bases = {} if judged or not ws.judge.is_on else ws.store.bases()
     read_before = {path for path in paths if path in bases and bases[path].judge == ws.judge_id}
     yield from audit_pages(
         ws, [path for path in paths if path not in read_before], judged=judged, advance=advance
     )
     if read_before:
-        yield from audit_pages(ws, sorted(read_before), advance=advance)
+        judge = ws.judges.ladder(ws.judges.paid_answers_only()) if ws.judge.is_paid else None
+        yield from audit_pages(ws, sorted(read_before), advance=advance, judge=judge)
 
 
 def judge_in_order(ws: Workspace, paths: Sequence[str], advance: Callable[[float], object]) -> None:

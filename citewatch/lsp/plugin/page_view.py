@@ -3,20 +3,19 @@
 from typing import Any
 
 from citewatch.evidence.cards import Card, PageCards
-from citewatch.evidence.message import Pieces, message_pieces
+from citewatch.evidence.difference import preview
+from citewatch.evidence.message import message_pieces
 from citewatch.evidence.passages import Evidence
 from citewatch.lsp.actions import all_safe_edits, text_edits
 from citewatch.lsp.answers import NOT_YET
 from citewatch.lsp.diagnostics import source_location
 from citewatch.lsp.documents import Checked, Document, Location
-from citewatch.lsp.offers import is_local, offers_for
+from citewatch.lsp.offers import Offer, Offers
 from vault_audit.core.result import ClaimResult, Coverage
-from vault_workflows.fixes.repairs import Repair
 from vault_workflows.reports.escape import one_line
 
 PROTOCOL = 2
 """Raise it, here and in the plugin, when a change would break an installed plugin."""
-_AROUND_AN_EDIT = 40
 
 
 def page_view(document: Document, checked: Checked) -> dict[str, Any]:
@@ -79,6 +78,7 @@ def card_view(checked: Checked, card: Card) -> dict[str, Any]:
         "judge": card.judge,
         "range": checked.positions.range(card.span),
         "related": [checked.positions.range(span) for span in card.related],
+        "citing": card.citing,
         "words": card.words,
         "evidence": card.evidence and _evidence_view(checked.location, card.evidence),
         "fixes": [{"title": fix.title, "edits": text_edits(checked, fix.edits)} for fix in card.fixes],
@@ -90,39 +90,24 @@ def _evidence_view(location: Location, evidence: Evidence) -> dict[str, Any]:
         "source": evidence.source,
         "place": evidence.place.label,
         "heading": evidence.heading,
-        "spans": evidence.spans,
+        "spans": evidence.place.spans,
         "page": evidence.place.page,
         "words": evidence.words,
     }
 
 
-def offers_view(checked: Checked, card: Card) -> dict[str, Any]:
-    cards = checked.cards
-    assert cards
+def offers_view(checked: Checked, offers: Offers) -> dict[str, Any]:
+    def offer_view(offer: Offer) -> dict[str, Any]:
+        repair = offer.repair
+        return {
+            "title": repair.title,
+            "edits": text_edits(checked, offer.edits),
+            "rest": offer.rest,
+            "previews": [preview(repair.page.text, edit) for edit in sorted(repair.edits)],
+        }
 
-    def repair_view(repair: Repair) -> dict[str, Any]:
-        if is_local(cards, repair):
-            view: dict[str, Any] = {"edits": text_edits(checked, repair.edits)}
-        else:
-            view = {"edits": [], "elsewhere": True}
-        return view | {"title": repair.title, "preview": _preview(repair)}
-
-    offers = offers_for(cards, card)
     return {
-        "fixes": [repair_view(repair) for repair in offers.repairs],
-        "marks": [repair_view(mark) for mark in offers.marks],
+        "fixes": [offer_view(offer) for offer in offers.repairs],
+        "marks": [offer_view(offer) for offer in offers.marks],
         "canAsk": offers.can_ask,
     }
-
-
-def _preview(repair: Repair) -> Pieces:
-    """Show each edit with the few words before it on its line."""
-    text, pieces = repair.page.text, []
-    for start, end, new in sorted(repair.edits):
-        before = text[max(start - _AROUND_AN_EDIT, 0) : start]
-        if "\n" in before or start <= _AROUND_AN_EDIT:
-            before = before.rpartition("\n")[2]
-        else:
-            before = "…" + before.partition(" ")[2]
-        pieces += [(before, "span"), (text[start:end], "del"), (new, "ins"), (" ", "span")]
-    return [(piece, element) for piece, element in pieces if piece]

@@ -1,5 +1,6 @@
 """Answer the plugin's own requests."""
 
+import asyncio
 from typing import Any
 
 from citewatch.evidence.cards import Card
@@ -7,7 +8,7 @@ from citewatch.evidence.passages import in_context
 from citewatch.lsp.actions import all_safe_edits
 from citewatch.lsp.answering import AnsweringServer
 from citewatch.lsp.documents import Checked, Location
-from citewatch.lsp.offers import offers_for
+from citewatch.lsp.offers import Offered
 from citewatch.lsp.plugin.page_view import card_view, offers_view
 from citewatch.lsp.plugin.vault_view import has_outdated_pages, queue_view, vault_view
 from vault_adapter.errors import CitewatchError
@@ -35,7 +36,7 @@ def add_page_requests(server: AnsweringServer) -> None:
             named = [card for card in _cards_at(checked, at) if _id_of(card) == params.id]
             if not named:
                 return {"fixes": [], "marks": [], "canAsk": False}
-            return offers_view(checked, named[0])
+            return offers_view(checked, server.offered.for_card(checked, named[0]))
 
         return await server.work_at(params.uri, params.position, view)
 
@@ -55,7 +56,7 @@ def add_page_requests(server: AnsweringServer) -> None:
 
 
 def add_vault_requests(server: AnsweringServer) -> None:
-    checker = server.checker
+    checker, auditing = server.checker, asyncio.Lock()
 
     @server.feature("citewatch/vault")
     async def vault(params: Any) -> Any:
@@ -65,7 +66,8 @@ def add_vault_requests(server: AnsweringServer) -> None:
         if params.check == "changed":
             is_due = await server.work(has_outdated_pages, location, documents)
         if is_due:
-            await server.reporting(checker.audit_vault(location))
+            async with auditing:
+                await server.reporting(checker.do_aside(location, {"do": "vault"}))
             await server.work(location.live.current)
         return await server.work(vault_view, location, list(checker.documents.values()))
 
@@ -111,6 +113,6 @@ def _is_offered(checked: Checked, finding_id: str, edits: list[Any]) -> bool:
         about = _cards_at(checked, wanted[0].start)
     offered = [all_safe_edits(checked), *(fix.edits for fix in cards.pins((0, len(cards.page.text))))]
     for card in about:
-        offers = offers_for(cards, card)
-        offered += [repair.edits for repair in (*offers.repairs, *offers.marks)]
+        offers = Offered().for_card(checked, card)
+        offered += [offer.edits for offer in (*offers.repairs, *offers.marks)]
     return any(sorted(one) == sorted(wanted) for one in offered)

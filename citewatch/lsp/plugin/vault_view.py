@@ -6,6 +6,7 @@ from typing import Any
 
 from citewatch.lsp.documents import Document, Location
 from vault_workflows.audit.staleness import needs_judge, out_of_date
+from vault_workflows.fixes.queue import open_items
 from vault_workflows.state.results import PageResult
 from vault_workflows.state.tally import Tally
 
@@ -46,14 +47,12 @@ def queue_view(location: Location, documents: Iterable[Document]) -> list[dict[s
     results = {
         entry.path: entry.unpack()
         for entry in ws.store.entries()
-        if entry.path in pages and entry.state in ("error", "warning")
+        if entry.path in pages and entry.tally.findings()
     }
     results |= _open_results(location, documents)
-    items = [(path, finding) for path, result in results.items() for finding in result.findings]
-    items = sorted((item for item in items if item[1].severity != "info"), key=lambda item: item[1].severity)
     return [
         {"uri": location.uri_of(path), "name": PurePosixPath(path).stem, "id": finding.id}
-        for path, finding in items
+        for path, finding in open_items(results.values())
     ]
 
 

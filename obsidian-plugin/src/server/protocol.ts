@@ -22,10 +22,10 @@ export interface TextEdit {
 export interface Fix {
   title: string;
   edits: TextEdit[];
-  /** It changes other files, or gets a source, and so the server makes it. */
-  elsewhere?: boolean;
-  /** The words that it changes, with a few around them. */
-  preview?: Pieces;
+  /** Names the part of it that the server makes: changes to other notes, or getting a source. */
+  rest?: string;
+  /** For each edit, the words that it changes and a few around them. */
+  previews?: Pieces[];
 }
 
 /** What can be done about a card. */
@@ -74,6 +74,8 @@ export interface Card {
   range: Range;
   /** The claims that rest on the citation at fault. */
   related: Range[];
+  /** The words of the first of them. */
+  citing: string;
   words: Words;
   evidence: Evidence | null;
   fixes: Fix[];

@@ -65,7 +65,7 @@ async def test_the_local_judges_verdict_arrives_and_stands_until_what_it_rests_o
     async with editing("--judge", "local") as client:
         page = Buffer(client, pump.root / "wiki/pages/p.md", claim)
         assert "has not read this yet" in await page.hover("900 hours"), "code does not wait for the model"
-        assert "The seal lasts for 900 hours" in await judged()
+        assert "900 hours**" in await judged()
 
         page.change(claim + "\n## More\n")
         assert (await page.hover("900 hours")).startswith("**Likely supported**")

@@ -1,5 +1,6 @@
 """One server, with no judge, serves every test's vault."""
 
+import ast
 import json
 from concurrent.futures import Future
 from pathlib import Path
@@ -73,9 +74,9 @@ async def test_hover_shows_the_passage_of_any_claim_or_citation_and_who_decided(
     for words in ("pump moves", "[^1]", "§Pump"):
         shown = await page.hover(words)
         assert shown.startswith("**Supported** (checked by code)")
-        assert "raw/pump.md L3" in shown and "The pump moves 40 litres a minute" in shown
+        assert "raw/pump.md L3" in shown and "The **pump moves 40 litres a minute**" in shown
     unjudged = await page.hover("made to last")
-    assert unjudged.startswith("**Not checked**") and "The seal lasts for 900 hours" in unjudged
+    assert unjudged.startswith("**Not checked**") and "The **seal lasts** for 900 hours" in unjudged
     assert await page.hover("Nothing") is None
 
 
@@ -93,7 +94,7 @@ async def test_a_sources_text_stays_text_in_a_hover(write, pump):
 async def test_definition_opens_the_source_at_the_passage(write, pump):
     (place,) = await write(citing()).definition("pump moves")
     assert Path(to_fs_path(place.uri)) == pump.root / "raw/pump.md"
-    assert (str(place.range.start), str(place.range.end)) == ("2:0", "2:33")
+    assert (str(place.range.start), str(place.range.end)) == ("2:0", "2:34")
 
 
 async def test_fix_all_makes_only_the_safe_fixes(write):
@@ -191,3 +192,24 @@ async def test_a_malformed_message_gets_an_error_and_the_server_goes_on(write, c
     await until(waiting.done)
     assert waiting.exception().code == -32602
     await write(FIGURE).diagnostics("figure-not-in-source")
+
+
+async def test_a_dismissal_is_listed_and_restored_and_a_sentence_can_be_marked_as_mine(write, client):
+    async def take(words, title):
+        (action,) = [one for one in await page.actions(words) if one.title.startswith(title)]
+        if isinstance(action, types.CodeAction):
+            page.apply(action)
+            return
+        # This client takes an action that has a command for a bare command, whose name is then the JSON.
+        sent = ast.literal_eval(action.command)
+        command = types.ExecuteCommandParams(sent["command"], sent["arguments"])
+        await client.workspace_execute_command_async(command)
+
+    page = write("# Seals\n\n" + FIGURE)
+    await take("950", "Dismiss")
+    await page.diagnostics(None)
+    assert "(dismissed)" in await page.hover("950")
+    await take("# Seals", "Restore the dismissed figure-not-in-source on line 3")
+    await page.diagnostics("figure-not-in-source")
+    await take("950", "Mark the sentence as mine")
+    assert "<!-- mine -->" in page.text

@@ -6,6 +6,9 @@ import type { Queue, Turn } from "../../queue";
 import { renderCard } from "../card";
 import { button, note } from "../parts";
 
+const CANNOT_ASK = "No large model is your judge, or this is not for one to decide.";
+const MOST_PREVIEWS = 3;
+
 export class QueuePart {
   private keys = new Map<string, () => unknown>();
 
@@ -53,13 +56,16 @@ export class QueuePart {
 
   private renderTurn(queue: Queue, { checked, card, offers }: Turn): void {
     const { actions } = this.plugin;
+    if (card.citing)
+      this.root.createDiv({ cls: "citewatch-words", text: card.citing, attr: { dir: "auto" } });
     renderCard(this.root, card, `Line ${card.range.start.line + 1}`);
     offers.fixes.slice(0, 9).forEach((fix, index) => {
       const box = this.root.createDiv("citewatch-repair");
       this.key(box, index ? String(index + 1) : "F", fix.title, () => queue.fix(fix), index ? "" : "mod-cta");
-      if (!fix.preview?.length) return;
-      const preview = box.createDiv({ cls: "citewatch-message", attr: { dir: "auto" } });
-      for (const [text, element] of fix.preview) preview.createEl(element, { text });
+      for (const pieces of fix.previews?.slice(0, MOST_PREVIEWS) ?? []) {
+        const preview = box.createDiv({ cls: "citewatch-message", attr: { dir: "auto" } });
+        for (const [text, element] of pieces) preview.createEl(element, { text });
+      }
     });
     if (!offers.fixes.length)
       this.keys.set("f", () => new Notice("This finding has no repair. Edit the note by hand."));
@@ -68,9 +74,8 @@ export class QueuePart {
     const [sentence, ...wider] = offers.marks;
     if (sentence) this.key(row, "M", "This is mine", () => queue.mark(sentence));
     if (card.id) this.key(row, "D", "Dismiss", () => queue.dismiss());
-    // The key works even with no large model, so that the server can say how to set one up.
     if (offers.canAsk) this.key(row, "A", "Ask the large model", () => queue.ask());
-    else this.keys.set("a", () => queue.ask());
+    else this.keys.set("a", () => new Notice(CANNOT_ASK));
     const { evidence } = card;
     if (evidence) this.key(row, "O", "In context", () => actions.showExcerpt(checked, evidence));
     for (const mark of wider) button(row, mark.title, () => queue.mark(mark), "citewatch-quiet");
