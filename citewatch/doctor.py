@@ -5,6 +5,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -25,6 +26,7 @@ from vault_adapter.vault.silenced import damage
 from vault_adapter.vault.vault import Vault
 from vault_audit.catalog import all_codes
 from vault_audit.core.protocols import UnavailableError
+from vault_audit.core.reasons import Reason
 from vault_audit.judges.claude.api_key import find_key, key_remedy
 from vault_audit.judges.claude.endpoint import ANTHROPIC_URL, Endpoint
 from vault_audit.judges.local.models import has_runtime
@@ -37,8 +39,10 @@ from vault_workflows.audit.parallel import audit_pages
 from vault_workflows.audit.staleness import out_of_date
 from vault_workflows.reports.escape import count, one_line
 from vault_workflows.reports.phrases import unread_words
+from vault_workflows.reports.unchecked import why_unchecked
 from vault_workflows.settings.schema import Settings, load_settings
 from vault_workflows.state.paths import config_file, vault_dir
+from vault_workflows.state.tally import Tally
 from vault_workflows.workspace.workspace import open_workspace
 
 _PAGES_SAMPLED = 200
@@ -80,7 +84,7 @@ def run_checks(given: Path | None) -> Iterator[Check]:
     if root:
         yield _watch_limits(root)
         try:
-            yield from _unread_citations(root, settings)
+            yield from _unchecked_claims(root, settings)
             yield from _running(root)
         except CitewatchError as error:
             yield Check("daemon", "problem", error.cause, error.remedy)
@@ -153,8 +157,8 @@ def _merge_driver(root: Path) -> Check:
     return Check("git", "note", found, "Run `citewatch setup git` in each clone.")
 
 
-def _unread_citations(root: Path, settings: Settings) -> Iterator[Check]:
-    """Count look-alikes of citations in the stored results, and in a sample of the pages that have none."""
+def _unchecked_claims(root: Path, settings: Settings) -> Iterator[Check]:
+    """Total why claims are unchecked, in the stored results and in a sample of the pages that have none."""
     try:
         ws = open_workspace(root, NO_JUDGE.name, write=False, settings=settings)
     except CitewatchError:  # The check of the vault has said why.
@@ -163,15 +167,23 @@ def _unread_citations(root: Path, settings: Settings) -> Iterator[Check]:
         stale = out_of_date(ws)
         unknown = [*stale.changed, *stale.affected]
         sample = unknown[:: len(unknown) // _PAGES_SAMPLED + 1]
-        stored = map(ws.store.result, sorted(set(ws.store.pages_with("unread")) - {*unknown, *stale.gone}))
-        fresh = (entry.unpack() for entry in audit_pages(ws, sample, workers=1) if entry.tally.unread)
-        results = [result for result in (*stored, *fresh) if result and result.unread]
-    if results:
-        words = unread_words(
-            sum(len(r.unread) for r in results), one_line(results[0].unread[0], 80), results[0].path
-        )
-        left = len(unknown) - len(sample)
-        rest = f" {count(left, 'page')} not yet audited may hold more." if left else ""
+        outdated = {*unknown, *stale.gone}
+        tally = Tally()
+        example = None
+        stored = (entry for entry in ws.store.entries() if entry.path not in outdated)
+        for entry in chain(stored, audit_pages(ws, sample, workers=1)):
+            tally.add(entry.tally)
+            if entry.tally.unread and not example:
+                example = one_line(entry.unpack().unread[0], 80), entry.path
+    left = len(unknown) - len(sample)
+    rest = f" {count(left, 'page')} not yet audited may hold more." if left else ""
+    for reason, number in why_unchecked(tally).items():
+        remedy = reason.remedy
+        if reason is Reason.NO_JUDGE and settings.chosen_judge.is_on:
+            remedy = "Run `citewatch audit --all`."
+        yield Check("claims", "note", f"{number:,} unchecked: {reason.why}{rest}", remedy)
+    if example:
+        words = unread_words(tally.unread, *example)
         yield Check(
             "citations", "note", f"{words}.{rest}", "docs/citations.md lists the forms that are read."
         )

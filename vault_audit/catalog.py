@@ -14,6 +14,8 @@ _GROUPS = {
         "citations.source_codes",
         "citations.checks.figures",
         "citations.checks.uncited",
+        "citations.checks.works",
+        "citations.checks.code_lines",
         "citations.checks.form",
         "citations.offers",
         "citations.review.codes",

@@ -15,6 +15,7 @@ from vault_workflows.reports.phrases import (
     unread_words,
 )
 from vault_workflows.reports.priorities import LISTED, Chore, Priorities, Task, concern_of
+from vault_workflows.reports.unchecked import unchecked_lines
 from vault_workflows.state.results import PageResult, StoredResult, worst_first
 from vault_workflows.state.tally import Tally
 
@@ -146,6 +147,9 @@ def _print_chores(chores: list[Chore]) -> None:
 
 
 def _print_counts(tally: Tally, judge: str, err: bool = False) -> None:
-    for line in (coverage_words(tally), citation_counts(tally), *silenced_counts(tally)):
+    say(f"  {coverage_words(tally)}", err=err)
+    for line in unchecked_lines(tally):
+        say(f"    {line}", err=err)
+    for line in (citation_counts(tally), *silenced_counts(tally)):
         say(f"  {line}", err=err)
     say(f"  Judge: {judge_words(judge, tally)}.", err=err)

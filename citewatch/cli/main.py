@@ -16,6 +16,7 @@ COMMANDS = {
         "watch": "Audit each page as it is saved.",
         "audit": "Audit pages now.",
         "evidence": "List each claim beside its best passage.",
+        "sources": "List the cited works, and which are not at hand.",
         "fetch": "Get the cited web pages and papers.",
         "fix": "Go through the findings, and apply repairs.",
         "status": "Show the vault's state, and what the daemon is doing.",

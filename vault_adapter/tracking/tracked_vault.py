@@ -5,6 +5,7 @@ import hashlib
 
 from vault_adapter.citations.target import Resolution, Target
 from vault_adapter.errors import UnreadableError
+from vault_adapter.files.history import PageHistory
 from vault_adapter.formats.source import Source
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.stamps import page_digest
@@ -28,6 +29,7 @@ class TrackedVault:
         self.sources = sources
         self.dependencies: set[str] = set()
         self._located: dict[tuple[Target, str], Resolution] = {}
+        self._histories: dict[str, PageHistory] = {}
         self._read: dict[str, Source] = {}
 
     def link(self, target: str, from_path: str) -> str | None:
@@ -79,6 +81,13 @@ class TrackedVault:
             self._note("folder", folder, self.sources.folders.stamp(folder))
             chosen += self.sources.folders.best_for(folder, page.text[page.frontmatter.body_start :])
         return tuple(dict.fromkeys([*chosen, *found.paths]))
+
+    def history(self, path: str) -> PageHistory | None:
+        """Return what git knows of a page. It is no dependency, since a commit does not change the past."""
+        top = self.vault.repository.top
+        if top and path not in self._histories:
+            self._histories[path] = PageHistory(top, self.vault.root / path)
+        return self._histories.get(path)
 
     def fetch_record(self, url: str) -> FetchRecord | None:
         """Return what the last attempt to fetch a URL gave."""

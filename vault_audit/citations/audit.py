@@ -7,6 +7,7 @@ from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.parse import parse_page
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.tracking.tracked_vault import TrackedVault
+from vault_audit.citations.allowances import with_allowance
 from vault_audit.citations.checks.meaning import check_meaning
 from vault_audit.citations.checks.table import run_checks
 from vault_audit.citations.checks.uncited import check_uncited
@@ -34,14 +35,14 @@ def audit_citations(
 ) -> PageAudit:
     """With `uncited`, a claim that no citation covers is a finding."""
     cover = Cover(page, citations, view, literal=literal)
-    by_code = run_checks(cover)
+    by_code = with_allowance(cover, run_checks(cover))
     seen = list(by_code)
     if uncited:
         seen += check_uncited(cover, judge)
     decision = decide(cover, seen)
     reported = decision.reported
     if judge or assistant:
-        seen += check_meaning(cover, decision.open, judge, assistant)
+        seen += with_allowance(cover, check_meaning(cover, decision.open, judge, assistant))
         decision = decide(cover, seen)
         reported = [*decision.reported, *pins(cover, decision.claims)]
     if judge:

@@ -1,6 +1,5 @@
 """What a page cites: its citations, the sentences that make them, and the sources that they lead to."""
 
-from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from vault_adapter.citations.find import Citation, citations_of
@@ -10,9 +9,12 @@ from vault_adapter.errors import UnreadableError
 from vault_adapter.formats.source import NoTextError, Source
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.ranges import Span
+from vault_adapter.sources.fetch_records import FetchRecord
 from vault_adapter.sources.source_lines import is_file_name
 from vault_adapter.sources.source_page import DeclaredSource
+from vault_adapter.sources.urls import video_id
 from vault_adapter.tracking.tracked_vault import TrackedVault
+from vault_audit.citations.cited_works import look_for
 from vault_audit.citations.surroundings import surroundings
 from vault_audit.core.document.document import Document
 from vault_audit.core.document.sentence import Sentence
@@ -39,6 +41,18 @@ class ResolvedReference(NamedTuple):
     """It is a URL that could be fetched."""
     unreadable: bool = False
     """Its file is there, but is damaged, locked or only a pointer."""
+    no_submodule: bool = False
+    urls: tuple[str, ...] = ()
+    """The web addresses that it has."""
+    records: tuple[FetchRecord, ...] = ()
+    """What fetching those gave."""
+    folders: tuple[str, ...] = ()
+    """The large folders that its sources were chosen from."""
+
+    @property
+    def is_dead(self) -> bool:
+        """Whether fetching has shown that the citation itself is at fault."""
+        return any(one.outcome in ("gone", "no-such-work", "another-work") for one in self.records)
 
     @property
     def verdict(self) -> Verdict:
@@ -47,7 +61,12 @@ class ResolvedReference(NamedTuple):
 
     @property
     def reason(self) -> Reason:
-        if self.uncached:
+        if self.no_submodule:
+            return Reason.NO_SUBMODULE
+        if self.urls and (self.uncached or self.status == "no-text") and not self.unreadable:
+            settled = [one for one in self.records if one.outcome not in ("saved", "no-answer")]
+            if len(settled) + sum(bool(video_id(url)) for url in self.urls) >= len(self.urls):
+                return Reason.NOT_FETCHABLE
             return Reason.NOT_FETCHED
         if self.unreadable or self.temporary:
             return Reason.SOURCE_UNREADABLE
@@ -73,15 +92,15 @@ def real_citations(page: Page, view: TrackedVault) -> list[Citation]:
     ]
 
 
-def _locate(target: Target, also: Sequence[Target], page: Page, view: TrackedVault) -> Resolution:
+def _locate(target: Target, also: tuple[Target, ...], page: Page, view: TrackedVault) -> Resolution:
     """Follow the first of a source's names that leads to a file."""
-    failures = []
-    for name in (target, *also):
-        found = view.locate_key(name.value, page) if name.kind == "citekey" else view.locate(name, page.path)
-        if found.paths:
-            return found
-        failures.append(found)
-    return next((found for found in failures if found.problem == "no-text"), failures[0])
+    answers = look_for(target, also, page, view)
+    if answers[-1].paths:
+        return answers[-1]
+    known = [found for found in answers if found.problem == "no-text"]
+    fetchable = [found for found in answers if found.problem == "uncached"]
+    chosen = (fetchable + known if target.kind == "work" else known) or answers
+    return chosen[0]._replace(urls=tuple(dict.fromkeys(url for found in answers for url in found.urls)))
 
 
 class PageSources:
@@ -116,10 +135,23 @@ class PageSources:
         name, found = reference.target.value, _locate(reference.target, reference.also, self.page, self.view)
         if isinstance(reference, DeclaredSource):
             found = self._as_declared(reference, found)
+        lead = self._read(name, found, is_declared=isinstance(reference, DeclaredSource))
+        if not (found.urls or found.folders):
+            return lead
+        records = tuple(filter(None, map(self.view.fetch_record, found.urls)))
+        lead = lead._replace(urls=found.urls, records=records, folders=found.folders)
+        failed = next((one for one in records if one.outcome != "saved"), None)
+        if failed and not lead.sources:
+            return lead._replace(
+                note=f"Fetching {failed.url} on {failed.fetched} gave no copy. {failed.note}"
+            )
+        return lead
+
+    def _read(self, name: str, found: Resolution, *, is_declared: bool) -> ResolvedReference:
         if not found.paths:
             return _unresolved(name, found)
         sources, failure = [], None
-        for path in found.paths:
+        for path in self.view.files_of(found, self.page):
             try:
                 sources.append(self.view.source(path))
             except UnreadableError as error:
@@ -127,7 +159,7 @@ class PageSources:
         if not failure or sources:
             return ResolvedReference(name, tuple(sources), found.note, status="found")
         unreadable = isinstance(failure, NoTextError)
-        quiet = unreadable or failure.temporary or isinstance(reference, DeclaredSource)
+        quiet = unreadable or failure.temporary or is_declared
         status: Literal["no-text", "missing"] = "no-text" if quiet else "missing"
         why = str(failure)
         return ResolvedReference(
@@ -150,6 +182,8 @@ def _unresolved(name: str, found: Resolution) -> ResolvedReference:
     lead = ResolvedReference(name, note=found.note, cause=found.note, nearest=found.nearest)
     if found.problem == "unknown-key":
         return lead._replace(status="unknown-key")
+    if found.problem == "no-submodule":
+        return lead._replace(status="no-text", no_submodule=True)
     if found.problem in ("no-text", "uncached", "no-bibliography"):
         return lead._replace(status="no-text", uncached=found.problem == "uncached")
     return lead

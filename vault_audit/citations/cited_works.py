@@ -41,6 +41,9 @@ def description(page: Page, citation: Citation, reference: Reference, view: Trac
     if target and target.kind == "citekey":
         entry = view.sources.citekeys(page).get(target.value)
         return f"{entry.author} {entry.title}" if entry and entry.title else ""
+    if target and target.kind == "work" and len(citation.extent) == len(citation.reading.references):
+        start, end = citation.extent[citation.reading.references.index(reference)]
+        return _ACCESSED.sub(" ", _ADDRESS.sub(" ", page.text[start : min(end, start + _LONGEST)]))
     if not target or target.kind != "url" or citation.reading.kind != "bare":
         return ""
     text = _text_of(page, citation)

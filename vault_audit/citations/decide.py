@@ -73,7 +73,9 @@ def decide(cover: Cover, seen: Sequence[Observation]) -> Decision:
             decisive = _undecided(cover, claim, of_citations)
         results.append(_result(claim.span, claim.citations, decisive, exempt))
         is_own = exempt is not None and exempt.reason is Reason.OWN
-        if decisive.verdict == "unchecked" and not is_own and cover.excerpts(claim):
+        # A judge would be shown other code than the claim is about.
+        is_adrift = any(one.reason is Reason.CODE_MOVED for one in own)
+        if decisive.verdict == "unchecked" and not (is_own or is_adrift) and cover.excerpts(claim):
             still_open.append(claim)
         for number in claim.citations:
             covered[number].append(exempt if exempt and is_own else decisive)

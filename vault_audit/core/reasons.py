@@ -25,6 +25,17 @@ class Reason(StrEnum):
     DOUBT = "doubt", "Code has a doubt that it cannot settle.", "Read the claim's `info` finding."
     SOURCE_MISSING = "source-missing", "Its citation leads to no source.", "Run `citewatch fix`."
     NOT_FETCHED = "not-fetched", "It cites a URL that has no copy.", "Run `citewatch fetch`."
+    NOT_FETCHABLE = (
+        "not-fetchable",
+        "It cites a URL that gave no copy.",
+        "`citewatch sources --missing` says why, and where to save one by hand.",
+    )
+    NO_SUBMODULE = (
+        "no-submodule",
+        "Its source is in a submodule that is not checked out.",
+        "Run `git submodule update --init`.",
+    )
+    CODE_MOVED = "code-moved", "The lines of code that it cites have changed.", "Run `citewatch fix`."
     NOT_AT_HAND = "not-at-hand", "The text of its source is not at hand.", "Put the source's file in raw/."
     SOURCE_UNREADABLE = (
         "source-unreadable",

@@ -18,6 +18,7 @@ _REPEAT = 0.85
 _ERROR_WEIGHT = 4
 _OF_FORM = frozenset(
     {
+        "code-moved",
         "frontmatter-invalid",
         "footnote-duplicate",
         "locator-off",

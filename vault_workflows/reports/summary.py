@@ -25,6 +25,7 @@ from vault_workflows.reports.phrases import (
     unread_words,
 )
 from vault_workflows.reports.priorities import Priorities, concern_of
+from vault_workflows.reports.unchecked import unchecked_lines
 from vault_workflows.state.store import DERIVED, Store
 from vault_workflows.state.tally import Tally
 from vault_workflows.workspace.workspace import Workspace
@@ -115,6 +116,7 @@ def _tasks(ws: Workspace, priorities: Priorities, tally: Tally) -> Iterator[str]
 def _overview(ws: Workspace, states: dict[str, int], tally: Tally) -> Iterator[str]:
     yield f"{count(sum(states.values()), 'page')}: **{headline(tally)}**.\n"
     yield f"- {coverage_words(tally)}."
+    yield from (f"    - {line}" for line in unchecked_lines(tally))
     yield f"- Pages: {page_counts(states, tally) or 'none'}."
     yield f"- {citation_counts(tally)}."
     if example := unread_example(ws.store):

@@ -13,6 +13,8 @@ from vault_adapter.patterns import lazy
 _MAY_CITE = lazy(r":L?\d[\dL,:– -]*`|#L\d")
 _RANGES = r"L?\d{1,7}(?:[-–]L?\d{1,7})?(?:, ?L?\d{1,7}(?:[-–]L?\d{1,7})?)*"
 _IN_CODE = lazy(rf"(?P<path>[\w@.~+$()\[\]/\\-]{{1,300}})?(?P<lines>(?::|#(?=L)){_RANGES})(?::\d+)?")
+_ONLY_LINES = lazy(_RANGES)
+_AN_EXAMPLE = lazy(r"\b(?:e\.g\.|for example|such as|like|say),?\s\(?\Z", re.I)
 _HAS_A_NAME = lazy(r"[^\W\d]")
 _IN_LINK = lazy(r"L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?")
 _BETWEEN = lazy(r"[\s,;]*(?:and\s+)?")
@@ -39,6 +41,15 @@ def _in_code_spans(scan: Scan) -> Iterator[tuple[Reference, int, int]]:
     for span in page.verbatim:
         if span.kind != "code" or not scan.is_free(span.start):
             continue
+        follows = cited and _BETWEEN.fullmatch(page.text, last_end, span.start)
+        if follows and _ONLY_LINES.fullmatch(page.text, span.start + 1, span.end - 1):
+            inside = span.start + 1, span.end - 1
+            place = suffix_at(f":{page.text[slice(*inside)]}", 0)
+            if place:
+                last_end = span.end
+                locator = place.locator._replace(lines_at=inside)
+                yield Reference(Target("code", cited[-1]), inside, locator, span.end), span.start, span.end
+            continue
         written = _IN_CODE.fullmatch(page.text, span.start + 1, span.end - 1)
         if not written or any(link.end > span.start for link in scan.links(span.start - 1, span.start)):
             continue
@@ -46,7 +57,7 @@ def _in_code_spans(scan: Scan) -> Iterator[tuple[Reference, int, int]]:
         if path:
             # A page gives a file's whole path once, and then only its name.
             path = next((whole for whole in reversed(cited) if f"/{whole}".endswith(f"/{path}")), path)
-        elif cited and _BETWEEN.fullmatch(page.text, last_end, span.start):
+        elif follows:
             path = cited[-1]
         place = suffix_at(page.text[: written.end("lines")], written.start("lines"))
         target = Target("code", path)
@@ -93,7 +104,8 @@ def _citation(page: Page, group: list[tuple[Reference, int, int]]) -> Citation:
         is_named = any(link.start == start and not re.search(r"[:#]L?\d", link.text) for link in page.links)
         governed = _GOVERNED.search(text, max(0, start - 6), start)
         in_text = bool(is_named or governed or not _ENDS_CLAUSE.match(text, end))
-    reading = CitationBody("bare", tuple(reference for reference, _, _ in group))
+    is_example = bool(_AN_EXAMPLE.search(text, max(0, start - 16), start))
+    reading = CitationBody("bare", tuple(reference for reference, _, _ in group), tentative=is_example)
     return Citation("", start, end, 0, reading, ((start, end),), "code", in_text)
 
 

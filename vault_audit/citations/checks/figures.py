@@ -59,6 +59,8 @@ def _check(cover: Cover, sentence: Sentence, covering: CoveringSources) -> Itera
     for figure in sentence.figures:
         if not figure.is_specific or _names_a_link(cover, sentence, figure):
             continue
+        if cover.is_in_marker(sentence.start + figure.start):
+            continue
         if not any(Document.of_source(source).holds(figure) for source in covering.sources):
             absent.setdefault((figure.values, figure.units), figure)
     if not absent:

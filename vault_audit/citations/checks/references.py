@@ -8,6 +8,7 @@ from vault_adapter.markdown.ranges import Span
 from vault_audit.citations import codes, places
 from vault_audit.citations.cited import ResolvedReference
 from vault_audit.citations.claims.cover import Cover
+from vault_audit.citations.code.cited_lines import cites_code
 from vault_audit.citations.headings import beyond_the_last_chapter
 from vault_audit.citations.observation import Observation
 from vault_audit.citations.source_codes import CITEKEY_UNKNOWN, SOURCE_UNREADABLE
@@ -28,7 +29,7 @@ def check_references(cover: Cover, number: int) -> Iterator[Observation]:
             if not quotes:
                 yield _check_place(cover, citation, reference)
             continue
-        if lead.uncached and citation.syntax in _NEED_A_COPY:
+        if lead.uncached and citation.syntax in _NEED_A_COPY and not lead.is_dead:
             lead = lead._replace(status="missing")
         span = citation.on_page(reference.at) if reference.at[1] > reference.at[0] else None
         finding = _finding(
@@ -66,7 +67,8 @@ def _finding(
     fixes: tuple[Fix, ...] = ()
     if lead.nearest and span and (at := cover.page.text.find(lead.name, *span)) >= 0:
         span = at, at + len(lead.name)
-        fixes = (Fix(f"Cite @{lead.nearest}", (Edit(*span, lead.nearest),)),)
+        sign = "@" if lead.status == "unknown-key" else ""
+        fixes = (Fix(f"Cite {sign}{lead.nearest}", (Edit(*span, lead.nearest),)),)
     code = _CODES[lead.status]
     return code.at(line, lead.note, claim=claim, source=lead.name, span=span, cause=lead.cause, fixes=fixes)
 
@@ -77,7 +79,7 @@ def _check_place(cover: Cover, citation: Citation, reference: Reference) -> Obse
     source = sources[0]
     alike = [other for other in sources if other.has_lines == source.has_lines]
     outside, at = "", None
-    if not locator.names_a_place:
+    if not locator.names_a_place or cites_code(cover, citation, reference):
         pass
     elif all(places.beyond_the_end(other, locator) for other in alike):
         outside, at = places.beyond_the_end(source, locator), locator.lines_at

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from vault_audit.citations.checks.code_lines import check_code_lines
 from vault_audit.citations.checks.copies import check_copy
 from vault_audit.citations.checks.figures import check_described_figures, check_figures
 from vault_audit.citations.checks.form import check_form, check_labels
@@ -9,6 +10,7 @@ from vault_audit.citations.checks.own import check_own
 from vault_audit.citations.checks.quotations import check_quotations
 from vault_audit.citations.checks.quotes import check_quotes
 from vault_audit.citations.checks.references import check_page_sources, check_references
+from vault_audit.citations.checks.works import check_cited_work, check_own_works
 from vault_audit.citations.claims.cover import Cover
 from vault_audit.citations.claims.find import Claim
 from vault_audit.citations.observation import Observation
@@ -17,6 +19,7 @@ from vault_audit.core.text.figures import LONGEST_READ
 
 OF_A_CITATION: tuple[Callable[[Cover, int], Iterable[Observation]], ...] = (
     check_references,
+    check_cited_work,
     check_quotes,
     check_described_figures,
     check_form,
@@ -27,6 +30,8 @@ OF_THE_PAGE: tuple[Callable[[Cover], Iterable[Observation]], ...] = (
     check_own,
     check_labels,
     check_page_sources,
+    check_own_works,
+    check_code_lines,
     check_quotations,
 )
 

@@ -1,6 +1,6 @@
 """One page as the checks see it: its claims, and the parts of the sources that each is checked against."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -105,6 +105,20 @@ class Cover:
             if is_own(marks, (claim.sentence.start, claim.sentence.stop), is_cited=bool(claim.citations))
         )
 
+    def markers_in(self, span: Span) -> list[Span]:
+        """Return the citation markers that begin in a stretch of the page."""
+        first, last = (bisect_left(self._markers, (offset, 0)) for offset in span)
+        return self._markers[first:last]
+
+    def is_in_marker(self, offset: int) -> bool:
+        """A marker may be part of its sentence, but its year and its line numbers are not claimed."""
+        at = bisect_left(self._markers, (offset + 1, 0)) - 1
+        return at >= 0 and offset < self._markers[at][1]
+
+    @cached_property
+    def _markers(self) -> list[Span]:
+        return sorted({anchor for citation in self.citations for anchor in citation.anchors})
+
     def citing_words(self, citation: Citation) -> str:
         """Return the first sentence that cites it."""
         sentence = self.cited.sentence_of(citation.anchors[0]) if citation.anchors else None
@@ -113,7 +127,12 @@ class Cover:
     def references(self, claim: Claim) -> Sequence[Reference | DeclaredSource]:
         if not claim.citations:
             return self.declared
-        return [one for at in claim.citations if at >= 0 for one in self.citations[at].reading.references]
+        cited = [one for at in claim.citations if at >= 0 for one in self.citations[at].reading.references]
+        return [*cited, *self.declared] if self._only_mentions(claim) else cited
+
+    def _only_mentions(self, claim: Claim) -> bool:
+        """A summary names other authors and lines of code on the way, and still rests on its own sources."""
+        return all(at >= 0 and self.citations[at].syntax in ("author-year", "code") for at in claim.citations)
 
     def covering(self, claim: Claim) -> CoveringSources:
         if claim.citations not in self._covering:
@@ -142,7 +161,7 @@ class Cover:
         key = claim.citations, claim.carried
         if key not in self._excerpts:
             found: list[Excerpt] = []
-            if not claim.citations:
+            if self._only_mentions(claim):
                 found += [part for one in self.declared for part in self.parts(one, _ANYWHERE)]
             for number in (number for number in claim.citations if number >= 0):
                 reading = self.citations[number].reading

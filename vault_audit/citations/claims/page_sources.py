@@ -5,9 +5,10 @@ from pathlib import PurePosixPath
 
 from vault_adapter.markdown.page import Page
 from vault_adapter.patterns import lazy
+from vault_adapter.sources.other_keys import is_source_file, under_other_keys
 from vault_adapter.sources.source_page import DeclaredSource, declared_sources
 from vault_adapter.vault.vault import Vault
-from vault_audit.citations.cited import PageSources
+from vault_audit.citations.cited import PageSources, ResolvedReference
 
 _ASKS_FOR_FOOTNOTES = lazy(r"footnote|\[\^|\^\[|inline citation|сноск|脚注", re.I)
 _ASKS_FOR_A_LIST = lazy(r"front ?matter|`sources:?`|sources:", re.I)
@@ -17,9 +18,21 @@ _SUMMARY = lazy(r"(?:^|[/_-])(?:sources?|summar(?:y|ies))(?:$|[/_-])", re.I)
 def page_sources(cited: PageSources) -> list[DeclaredSource]:
     """Outside a wiki, `source:` may name a shop or a friend, so only a file or a copy at hand counts."""
     declared, vault = declared_sources(cited.page), cited.view.vault
-    if vault.is_wiki or vault.layout != "plain":
+    if not vault.is_wiki and vault.layout == "plain":
+        declared = [one for one in declared if _counts_anywhere(cited.lead(one))]
+    others = under_other_keys(cited.page)
+    if not others:
         return declared
-    return [one for one in declared if cited.lead(one).status != "no-text" or cited.lead(one).unreadable]
+    known = {source.path for one in declared for source in cited.lead(one).sources}
+    for one in others:
+        found = cited.view.locate(one.target, cited.page.path)
+        if is_source_file(vault, found) and not known.issuperset(found.paths):
+            declared.append(one)
+    return declared
+
+
+def _counts_anywhere(lead: ResolvedReference) -> bool:
+    return lead.status != "no-text" or lead.unreadable or lead.no_submodule or bool(lead.records)
 
 
 def needs_markers(cited: PageSources, declared: list[DeclaredSource]) -> bool:

@@ -1,0 +1,1 @@
+"""Follow cited lines of code as the code changes."""
