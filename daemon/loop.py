@@ -12,6 +12,7 @@ from daemon.control.instance_lock import HeldError, hold
 from daemon.control.logs import log, log_file, logging_to_file
 from daemon.control.reporter import Reporter
 from daemon.events import enqueue
+from daemon.events.cited_code import CitedCode
 from daemon.events.debounce import Debouncer
 from daemon.events.watcher import Hint, Watcher
 from daemon.queue.messages import Message, Tell
@@ -45,6 +46,7 @@ class Loop:
         self._reporter = Reporter(self._shared, show)
         self._watcher = Watcher(root, self._inbox.put)
         self._checks = Checks(self._shared, self._inbox.put)
+        self._cited_code = CitedCode(tick)
         self._stopping = False
         self._needs_full_scan = True
         """Changes may have been missed, so the store must be compared with the whole vault."""
@@ -169,7 +171,9 @@ class Loop:
         if now - self._scanned > min(self.ws.settings.watch.rescan, poll):
             self._debouncer.hint(None, now)
             self._scanned = now
-        if changed := self._debouncer.take(now, lambda path: may_rest_on(self.ws, path)):
+        changed = dict.fromkeys(self._cited_code.changed(self.ws), False)
+        changed |= self._debouncer.take(now, lambda path: may_rest_on(self.ws, path))
+        if changed:
             self._checks.note_changes(changed)
             enqueue.queue_changes(self.ws, self._shared, self._debouncer, changed)
             if self._debouncer.is_empty:

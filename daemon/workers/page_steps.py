@@ -14,9 +14,13 @@ from vault_audit.judges.registry import NO_JUDGE
 from vault_workflows.audit import pipeline, recording
 from vault_workflows.audit.staleness import needs_judge
 from vault_workflows.reports import wiki_log
+from vault_workflows.sources import on_save
+from vault_workflows.sources.outcomes import LABELS, remark
 from vault_workflows.state.results import PageResult
 from vault_workflows.workspace.workspace import Workspace
 
+_TYPING_ENDS = 3.0
+"""Seconds of quiet before a new address is fetched. Obsidian saves every two while its user types."""
 _NOT_YET_JUDGED = "The judge has not read this version yet."
 
 
@@ -44,18 +48,26 @@ def _check(ws: Workspace, shared: SharedState, job: Job, tell: Tell) -> None:
     to_judge = ws.judge.is_on and result.basis.judge == NO_JUDGE.name
     if to_judge:
         result = dataclasses.replace(result, not_run=(_NOT_YET_JUDGED,))
+    if ws.settings.web.fetch_on_save and job.origin == Origin.EDIT:
+        on_save.note_newly_cited(ws, result)
     if not _deliver(ws, shared, job._replace(before=job.before or json.dumps(before)), result, tell):
         return
     for notice in recheck_passes(ws, job.path):
         tell(Message("note", notice))
-    if to_judge:
+    to_fetch = on_save.has_newly_cited(ws, job.path)
+    if to_judge or to_fetch:
         wait = ws.settings.watch.paid_after if ws.judge.is_paid else 0
+        if to_fetch:
+            wait = max(wait, _TYPING_ENDS)
         shared.jobs.advance(job, "judge", job.changed + wait)
     else:
         _await_quiet(ws, shared, job, result)
 
 
 def _judge(ws: Workspace, shared: SharedState, job: Job, tell: Tell) -> None:
+    if on_save.has_newly_cited(ws, job.path):
+        for record in on_save.fetch_newly_cited(ws, job.path):
+            tell(Message("note", f"{record.url}: {LABELS[record.outcome]}. {remark(record)}".strip()))
     result = pipeline.guarded_audit(ws, job.path)
     if _deliver(ws, shared, job, result, tell):
         _await_quiet(ws, shared, job, result)

@@ -34,6 +34,10 @@ class Repository:
             return None
         return top
 
+    def holds(self, path: str) -> bool:
+        """Say whether a path from the vault's root stays within the repository."""
+        return self.top is not None and Path(os.path.normpath(self._root / path)).is_relative_to(self.top)
+
     def ignores(self, file: Path) -> bool:
         return self._status(file) == _IGNORED
 

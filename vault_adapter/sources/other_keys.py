@@ -58,8 +58,9 @@ def _targets(value: Any, depth: int) -> Iterator[Target]:
     if isinstance(value, dict):
         value = list(value.values())
     # YAML reads an unquoted [[link]] as a list in a list.
-    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], list) and len(value[0]) == 1:
-        value = f"[[{value[0][0]}]]" if isinstance(value[0][0], str) else ""
+    match value:
+        case [[str(name)]]:
+            value = f"[[{name}]]"
     if isinstance(value, list) and depth < 3:
         for item in value[:_MOST]:
             yield from _targets(item, depth + 1)

@@ -13,7 +13,9 @@ from vault_audit.citations.claims.cover import Cover
 from vault_audit.citations.claims.find import Claim
 from vault_audit.citations.code.literals import is_template, sets_another_value
 from vault_audit.citations.observation import Observation
+from vault_audit.core.finding import Finding
 
+_MISQUOTES = ("quote-altered", "quote-edited", "quote-not-found")
 _DAYS_ARCHIVED_BEFORE = 31
 
 
@@ -28,7 +30,7 @@ def _for_code(cover: Cover, seen: Observation) -> Observation:
     claim = cover.claims[seen.claim]
     if not any(number >= 0 and cover.citations[number].syntax == "code" for number in claim.citations):
         return seen
-    if finding.code.startswith("quote-") and is_template(finding.evidence):
+    if finding.code in _MISQUOTES and is_template(_lines_shown(cover, finding)):
         caveat = "The code puts that text together as it runs."
     elif finding.code.startswith("figure-") and not _is_contradicted(cover, claim, finding.subject):
         caveat = "The code may work it out, or it may be an example."
@@ -37,6 +39,13 @@ def _for_code(cover: Cover, seen: Observation) -> Observation:
     return seen._replace(
         finding=finding._replace(severity="info", message=f"{finding.message} {caveat}", fixes=())
     )
+
+
+def _lines_shown(cover: Cover, finding: Finding) -> str:
+    source = next((one for one in cover.every_source if one.path == finding.source), None)
+    if source and finding.place and finding.place.lines:
+        return source.lines(*finding.place.lines)
+    return finding.evidence
 
 
 def _is_contradicted(cover: Cover, claim: Claim, figure: str) -> bool:

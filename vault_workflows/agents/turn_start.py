@@ -1,6 +1,8 @@
 """Copy a vault as an agent's turn begins, and later say what its changed files held before."""
 
 import contextlib
+import os
+import posixpath
 from collections.abc import Callable, Sequence
 
 from vault_adapter.errors import CitewatchError, UnreadableError
@@ -35,7 +37,27 @@ def as_copied(vault: Vault, turns: AgentTurns, turn: Turn) -> Contents:
     uncopied = [path for path, data in start.items() if data == _NOT_COPIED]
     if turn.tips and uncopied:
         start |= committed(vault, turn.tips[0], uncopied)
+    if turn.tips and vault.repository.top not in (None, vault.root):
+        with contextlib.suppress(CitewatchError):
+            start |= git.files_at(vault.root, turn.tips[0], _changed_code(vault, turn))
     return start
+
+
+def _changed_code(vault: Vault, turn: Turn) -> list[str]:
+    """List the files around the vault that have changed in a turn, and that some page names."""
+    outside = [path for path in git.changed_since(vault.root, turn.tips[0]) if path.startswith("../")]
+    changed = [path for path in outside if _last_touched(vault, path) >= turn.began]
+    if not changed:
+        return []
+    pages = b"\n".join(_copy_of(vault, path) for path in vault.pages())
+    return [path for path in changed if os.fsencode(posixpath.basename(path)) in pages]
+
+
+def _last_touched(vault: Vault, path: str) -> float:
+    """Return when a file was written or, by its folder's time, deleted."""
+    while path and not vault.files.signature(path):
+        path = posixpath.dirname(path)
+    return vault.files.changed_at(path)
 
 
 def after_arrivals(vault: Vault, turn: Turn, start: Contents) -> list[Contents]:

@@ -215,6 +215,17 @@ class Store:
                 )
         return [(number, fact.decode()) for number, fact in rows]
 
+    def facts_beginning(self, prefix: str, page: str | None = None) -> list[str]:
+        """The facts with this beginning that a page rests on, or that any page does."""
+        start = prefix.encode()
+        rows = self.database.rows(
+            """SELECT DISTINCT facts.fact FROM facts
+               JOIN needs ON needs.fact = facts.id JOIN pages ON pages.id = needs.page
+               WHERE facts.fact BETWEEN ? AND ? AND path = ifnull(?, path)""",
+            *(start, start + b"\xff", page),
+        )
+        return [fact.decode() for (fact,) in rows]
+
     def pages_needing(self, facts: Iterable[int]) -> set[str]:
         rows = self.database.rows(
             "SELECT path FROM needs JOIN pages ON id = page WHERE fact IN (SELECT value FROM json_each(?))",

@@ -483,3 +483,21 @@ def test_with_the_setting_a_fact_check_is_asked_for_once_and_for_the_changed_pag
     )
     agent.write("The seal is very sturdy.^[raw/pump.md]")
     assert [agent.stop(), agent.stop()] == [None, None]
+
+
+def test_an_agent_that_moves_cited_code_is_stopped_for_that_alone(folder, cli):
+    folder.put("src/gate.py", "def open_gate():\n    pass\n")
+    folder.put("docs/.obsidian/app.json", "{}")
+    folder.put(
+        "docs/gate.md",
+        "`open_gate` (`src/gate.py:1-2`) opens it.\n\n`shut_gate` (`src/gate.py:1`) shuts it.\n",
+    )
+    folder.commit_all()
+    agent = ClaudeCode(cli, folder)
+    agent.prompt()
+    agent.write("import winch\n\n\ndef open_gate():\n    pass\n", "src/gate.py")
+    said = agent.stop()
+    assert "is now at lines 4-5" in said
+    assert "shut_gate" not in said
+    agent.prompt()
+    assert agent.stop() is None

@@ -10,7 +10,13 @@ from vault_audit.citations import codes
 from vault_audit.citations.claims.cover import Cover
 from vault_audit.citations.code.cited_lines import CitedLines, cited_lines
 from vault_audit.citations.code.moves import Versions
-from vault_audit.citations.code.symbols import definitions, uses, with_its_comment, word_stems
+from vault_audit.citations.code.symbols import (
+    definitions,
+    enclosing_lines,
+    uses,
+    with_its_comment,
+    word_stems,
+)
 from vault_audit.citations.observation import Observation
 from vault_audit.citations.places import passage_at
 from vault_audit.core.finding import Code, Fix
@@ -88,7 +94,7 @@ def _by_symbols(cited: CitedLines, now: list[str], were_there: Sequence[str] = (
     if fault := _vanished(cited, now, were_there):
         return fault
     suspects = cited.own
-    if cited.adjacent and len(cited.own) == 1:
+    if cited.adjacent and len(cited.own) == 1 and not cited.is_one_of_several:
         suspects = [cited.adjacent]
     elif _may_be_meant(cited, now):
         return None
@@ -147,8 +153,11 @@ def _with_the_end_in_mind(cited: CitedLines, fault: _Fault | None) -> _Fault | N
 
 
 def _is_at(name: str, ranges: Sequence[Span], lines: list[str]) -> bool:
-    """Say whether a symbol stands in the cited lines, or they are a part of its definition."""
-    spans = [(line, line) for line in uses(name, lines)]
+    """Say whether a symbol stands in the cited lines or heads their block, or they help to define it."""
+    used = uses(name, lines)
+    if used and any(line in used for first, _ in ranges for line in enclosing_lines(first, lines)):
+        return True
+    spans = [(line, line) for line in used]
     spans += [with_its_comment(one, lines) for one in definitions(name, lines)]
     return any(start <= last and first <= end for first, last in ranges for start, end in spans)
 

@@ -1,6 +1,8 @@
 """A page's citations of lines of code, each with the symbols beside it and the file as it was when cited."""
 
+import os
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 from vault_adapter.citations.model import Citation, Reference
@@ -96,7 +98,7 @@ def _with_history(cover: Cover, found: list[CitedLines]) -> list[CitedLines]:
         return found
     wanted = {}
     for at, one in enumerate(found):
-        file = cover.view.vault.file(one.source.path)
+        file = Path(os.path.normpath(cover.view.vault.root / one.source.path))
         commit = history.commit_of(_as_written(cover.page, cover.citations[one.number], one.reference))
         if commit and file.is_relative_to(history.top):
             wanted[at] = (commit, file)

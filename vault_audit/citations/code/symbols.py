@@ -55,6 +55,18 @@ def definitions(name: str, lines: Sequence[str]) -> list[Span]:
     return [(first, _last_line(first, lines)) for first in found]
 
 
+def enclosing_lines(number: int, lines: Sequence[str]) -> list[int]:
+    """Return the lines that open each block around a line, such as its function's signature."""
+    found: list[int] = []
+    depth = _indent(lines[number - 1]) if 0 < number <= len(lines) else 0
+    while depth and number > 1:
+        number -= 1
+        if lines[number - 1].strip() and _indent(lines[number - 1]) < depth:
+            depth = _indent(lines[number - 1])
+            found.append(number)
+    return found
+
+
 def word_stems(text: str) -> set[str]:
     """Return the beginnings of the longer words of prose or code. `openMinutes` has two."""
     words = re.findall(r"[A-Z]?[a-z]{4,}|[A-Z]{4,}", text)
