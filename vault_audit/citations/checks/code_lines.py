@@ -98,23 +98,28 @@ def _by_symbols(cited: CitedLines, now: list[str], were_there: Sequence[str] = (
         suspects = [cited.adjacent]
     elif _may_be_meant(cited, now):
         return None
-    defined = [(one, found) for one in suspects if (found := definitions(one.name, now))]
     if any(_is_at(one.name, ranges, now) for one in suspects):
         return None
-    if not defined:
-        used = uses(cited.adjacent.name, now) if cited.adjacent and cited.adjacent.is_plainly_code else []
-        if not cited.adjacent or not used:
-            return None
-        defined = [(cited.adjacent, [(line, line) for line in used])]
-    symbol, found = min(defined, key=lambda pair: min(abs(first - ranges[0][0]) for first, _ in pair[1]))
-    nearest = min(found, key=lambda span: abs(span[0] - ranges[0][0]))
-    message = f"`{symbol.name}` is not at {_written(ranges)} of {path}, but at {_written([nearest])}."
+    defined = [(one.name, span) for one in suspects for span in definitions(one.name, now)]
+    places = defined
+    if not defined and cited.adjacent and cited.adjacent.is_plainly_code:
+        places = [(cited.adjacent.name, (line, line)) for line in uses(cited.adjacent.name, now)]
+    if not places:
+        return None
+    first, last = ranges[0]
+    name, nearest = min(places, key=lambda place: abs(place[1][0] - first))
+    message = f"`{name}` is not at {_written(ranges)} of {path}, but at {_written([nearest])}."
     if len(ranges) > 1:
         return _Fault(CODE_MOVED, message)
-    first, last = ranges[0]
-    to = nearest if last > first else (nearest[0], nearest[0])
-    is_meant = symbol is cited.adjacent or (len(defined) == 1 and nearest[1] - nearest[0] == last - first)
-    return _Fault(CODE_MOVED, message, (to,), is_certain=is_meant and len(found) == 1)
+    same_size = [one for one in (nearest, with_its_comment(nearest, now)) if one[1] - one[0] == last - first]
+    if same_size and last > first:
+        return _Fault(CODE_MOVED, message, (same_size[0],), is_certain=len(places) == 1)
+    # Where the file uses the symbol elsewhere too, the page may have meant one of those places.
+    is_alone = len(places) == 1 and all(nearest[0] <= line <= nearest[1] for line in uses(name, now))
+    is_named = cited.adjacent is not None and cited.adjacent.name == name
+    if last == first:
+        return _Fault(CODE_MOVED, message, ((nearest[0], nearest[0]),), is_certain=is_alone and is_named)
+    return _Fault(CODE_MOVED, message, (nearest,), is_certain=is_alone and is_named and bool(defined))
 
 
 def _may_be_meant(cited: CitedLines, now: list[str]) -> bool:
