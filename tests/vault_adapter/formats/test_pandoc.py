@@ -44,7 +44,7 @@ def generated(seed):
                 ("{0}\n{1}", ["{0} {1}"]),
                 ("## A title\n\n> {0}", ["A title", "{0}"]),
                 ("- {0}\n- {1}", ["{0}", "{1}"]),
-                ("{0}^[A note.] end", ["{0} end", "A note."]),
+                ("{0} noted^[A note.] end", ["{0} noted end", "A note."]),
                 ("| a | b |\n|---|--:|\n| {1} | 7 |\n\nend", ["| a | b |", "| {1} | 7 |"]),
             ]
         )
@@ -55,7 +55,7 @@ def generated(seed):
 
 def squeezed(text):
     """Leave out the spaces, and the marks of notes."""
-    return re.sub(r"\s|\[\d+\]", "", text).replace("'", "’")
+    return re.sub(r"\s|(?<=noted)(?:\[\d+\]|[⁰¹²³⁴-⁹]+)", "", text).replace("'", "’")
 
 
 @pytest.mark.parametrize("seed", range(2))
