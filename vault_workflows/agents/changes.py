@@ -24,6 +24,8 @@ from vault_workflows.reports.priorities import disputes_claim
 from vault_workflows.state.agent_turns import NewFinding, Turn
 from vault_workflows.workspace.workspace import Workspace
 
+_LEADS_NOWHERE = ("source-missing", "range-outside-source", "code-moved", "symbol-missing")
+
 
 class Marked(NamedTuple):
     marks: list[NewMark]
@@ -146,7 +148,7 @@ class Changes:
 
 def is_worth_a_stop(finding: Finding) -> bool:
     if finding.severity == "warning":
-        return finding.code == "source-missing" or disputes_claim(finding)
+        return finding.code in _LEADS_NOWHERE or disputes_claim(finding)
     return finding.severity == "error"
 
 
