@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _LISTING_LASTS = 5.0
 _SLOW_TO_JUDGE = 3
 """With more pages than this left for the judge, what code found is summed up first."""
+_MOST_RETRIED = 10
 
 
 class Swept(NamedTuple):
@@ -70,10 +71,11 @@ def sweep(ws: Workspace, tell: Tell, *, background: bool = False, batch: bool | 
         pause = batches and batches.pause(ws.settings.sweep.batch_poll)
         shared.put("batches_due", pause and time.time() + pause)
         # The queue's jobs are judged at the full price, so what a batch left waits for the next sweep.
-        # So does what a cap left, since a sweep puts many pages in a call, and the likeliest errors first.
-        waits = batch or (ws.judge.is_paid and bool(ws.judges.problem) and not ws.judges.claims_left())
-        bases = ws.store.bases() if audited and not waits else {}
+        bases = ws.store.bases() if audited and not batch else {}
         again = [path for path, basis in bases.items() if needs_judge(ws, basis)]
+        # So do many pages for a stopped large model: a sweep shares calls, and puts likely errors first.
+        if len(again) > _MOST_RETRIED and ws.judge.is_paid and ws.judges.problem:
+            again = []
         shared.jobs.add_swept(again, "judge" if judging else "check", time.time() + 60)
     return Swept(audited, summary, batches)
 

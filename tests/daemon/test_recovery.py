@@ -168,3 +168,16 @@ def test_a_worker_that_dies_while_judging_is_reported_and_replaced(pump, watch, 
     pump.page("p", "The seal lasts for ever.^[raw/pump.md]\n")
     until(lambda: "A worker process ended with status" in daemon.output)
     until(lambda: "claim-unsupported" in pump.report("p"))
+
+
+def test_a_program_judges_a_saved_page_and_its_lost_login_is_told_once(pump, watch, program, configure):
+    configure("[watch]\npaid_after = 0\n" + NO_MODEL + program.settings)
+    daemon = watch(pump, "command").ready()
+    program.answer("contradicted")
+    pump.page("p", "The seal lasts for ever.^[raw/pump.md]\n")
+    until(lambda: "claim-unsupported" in pump.report("p"))
+    program.script("sys.exit('Not logged in')")
+    for slug in "qr":
+        pump.page(slug, "The seal never wears.^[raw/pump.md]\n")
+    until(lambda: all("Not logged in" in pump.report(slug) for slug in "qr"))
+    assert (len(program.requests), daemon.output.count("is not being used")) == (2, 1)

@@ -13,8 +13,7 @@ _READ_LOCALLY = 1000
 def risk_of(question: SupportQuestion, local: float | None = None) -> float:
     """Return a rank from 0 to 1, which is no probability. `local` is the local judge's support.
 
-    An error is mostly a source's own sentence with a few words changed, or a detail from memory. A sentence
-    that is nothing like its source is more often commentary.
+    Code's signals are the words that no cited source has, and how far the nearest sentence is.
     """
     own = set(terms(question.claim or question.description))
     nearest, absent = 0.0, set(own)
@@ -22,9 +21,7 @@ def risk_of(question: SupportQuestion, local: float | None = None) -> float:
         index = Document.of_source(source).index
         nearest = max([nearest, *(hit.share for hit in index.best(own, 1, spans))])
         absent = {term for term in absent if term not in index}
-    risk = 0.6 * min(len(absent), 4) / 4 + 0.3 * (1 - abs(nearest - 0.5) * 2)
-    if any(map(str.isdigit, question.claim)):
-        risk += 0.1
+    risk = 0.75 * len(absent) / (len(absent) + 4) + 0.25 * (1 - nearest)
     if local is None:
         return risk
     return (risk + 2 * (1 - local)) / 3
