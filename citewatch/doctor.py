@@ -138,7 +138,7 @@ def _references(vault: Vault, settings: Settings) -> Iterator[Check]:
             found += f" With {storage.parent} in `source_roots`, so could links to a whole item."
         yield Check("zotero", "ok", found)
     else:
-        roots = json.dumps([*settings.source_roots, storage.as_posix()], ensure_ascii=False)
+        roots = json.dumps([*settings.source_roots, storage.parent.as_posix()], ensure_ascii=False)
         remedy = f"To check quotes against them, put `source_roots = {roots}` at the top of {config_file()}."
         yield Check("zotero", "note", f"Its files are in {storage}, outside the vault.", remedy)
 
