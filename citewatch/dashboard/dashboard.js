@@ -145,7 +145,7 @@ function overview() {
     data.chores.length > 0 && heading("Links and matters of form"),
     ...data.chores.map((chore) => make("p", {}, badge(chore.severity), " ",
       make("a", { href: address("findings", { code: chore.code, standing: "open" }) }, chore.code), `: ${chore.size}. `, drawn(chore.remedy))),
-    data.reasons.length > 0 && heading("Why claims are unchecked or uncited"),
+    data.reasons.length > 0 && heading("Why claims are unchecked"),
     data.reasons.length > 0 && table(["Reason", "Remedy", "Claims"], data.reasons.map(([why, remedy, claims]) => [drawn(why), drawn(remedy), claims])),
     heading("Health over time"),
     chart("Pages by result, each day", bars, Math.max(...days.map(([, states]) => total(states)))),

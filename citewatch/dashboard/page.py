@@ -30,6 +30,7 @@ from vault_workflows.reports.phrases import (
 )
 from vault_workflows.reports.priorities import Priorities
 from vault_workflows.reports.summary import unread_example
+from vault_workflows.reports.unchecked import why_unchecked
 from vault_workflows.state.ledger import spending_by_day
 from vault_workflows.state.results import PageResult
 from vault_workflows.workspace.workspace import Workspace
@@ -74,7 +75,7 @@ def _data(ws: Workspace, file: Path) -> dict[str, Any]:
         "coverage": {"words": f"{coverage_words(tally)}.", **tally.claims._asdict()},
         "reasons": [
             [message_pieces(reason.why), message_pieces(reason.remedy), number]
-            for reason, number in tally.reasons.items()
+            for reason, number in why_unchecked(tally).items()
         ],
         "kinds": PAGE_KINDS,
         "tasks": [

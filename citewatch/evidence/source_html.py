@@ -48,4 +48,9 @@ def _stretch(source: Source, stretch: Span, passages: Sequence[Shown]) -> str:
         cards = " ".join(passage.card for passage in over)
         place = next((passage.place for passage in over if passage.span[0] == start), "")
         html += f'<mark data-cards="{cards}" data-place="{escape(place)}">{escape(text)}</mark>'
-    return f'<p dir="auto">{html.strip()}</p>'
+    html = html.strip()
+    if source.text[stretch[0] - 1 : stretch[0]] == " ":
+        html = "… " + html
+    if source.text[stretch[1] : stretch[1] + 1] == " ":
+        html += " …"
+    return f'<p dir="auto">{html}</p>'

@@ -11,12 +11,14 @@ from vault_audit.core.document.document import Document
 
 _EMPTY_LINES = re.compile(r"\n\s*\n")
 _DEFINITION = re.compile(r"\[.*")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _DATA = re.compile(r"[A-Za-z0-9+/=]{100,}")
 
 
 def visible(source: Source, span: Span) -> str:
     """Return the text in a span without frontmatter, comments, markup and runs of empty lines."""
     text = without_data(source.derived(_shown_text)[span[0] : span[1]].replace(HIDDEN, ""))
+    text = _UNPRINTABLE.sub("", text)
     # Captions have an empty line wherever a time stood.
     return _EMPTY_LINES.sub("\n" if source.format.times else "\n\n", text)
 

@@ -56,6 +56,7 @@ def test_findings_can_be_searched_and_filtered_by_keyboard_and_link_into_obsidia
 def test_each_link_leads_to_what_it_stands_beside(example, browse):
     page = browse(example)
     assert not re.search(r"`|\[-|\{\+|\b1 pages", page.inner_text("body"))
+    expect(page.locator("tr", has_text="No judge was asked")).to_contain_text("Choose a judge")
     tasks = page.locator("article", has=page.get_by_role("link", name="evidence"))
     assert tasks.count() == page.locator("article").count() > 5
     for number in range(tasks.count()):
@@ -90,7 +91,7 @@ def test_each_link_leads_to_what_it_stands_beside(example, browse):
 def test_what_a_baseline_accepted_can_still_be_seen(example, cli, browse):
     assert cli("baseline", "--yes", "--judge", "none", "--vault", example.root).code == 0
     page = browse(example)
-    expect(page.locator("table").first).to_contain_text("raw/notes/clay-notes.txt")
+    expect(page.locator("table", has_text="Citations")).to_contain_text("raw/notes/clay-notes.txt")
     colour = "element => getComputedStyle(element).color"
     assert len({page.locator(f".legend .{kind}").evaluate(colour) for kind in ("accepted", "unchecked")}) == 2
     page.get_by_role("tab", name="Findings").click()

@@ -159,3 +159,11 @@ def test_only_the_very_words_of_a_passage_are_marked_in_its_source(wiki, cli):
             ("[12:30]", "We fired 40 pots"),
         ]
         assert page.locator("figure h3").first.text_content() == "Harm"
+
+
+def test_a_claim_that_nobody_has_judged_shows_what_it_quotes(pump, cli):
+    pump.page("p", 'The seal is good.[^1]\n\n[^1]: raw/pump.md L4 — "It must not run dry"\n')
+    (claim,) = cli("evidence", "p", "--format", "json", "--judge", "none", "--vault", pump.root).json[
+        "claims"
+    ]
+    assert (claim["status"], claim["evidence"]["text"]) == ("unchecked", "It must not run dry")

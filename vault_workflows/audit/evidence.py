@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.ranges import Range
+from vault_audit.citations import places
 from vault_audit.citations.cited import real_citations
 from vault_audit.citations.claims.cover import Cover
 from vault_audit.citations.claims.find import Claim
@@ -64,6 +65,9 @@ def _shown(ws: Workspace, cover: Cover, result: ClaimResult, claim: Claim | None
     # Code and a large model name their sentences, but the local model only reads what it is given.
     if claim is None or (passage and not is_triage(result.judge)):
         return passage
+    quotes = (match for number in claim.carried for match in cover.quotes.get(number, ()))
+    if passage is None and (quote := next((match for match in quotes if match.is_verbatim), None)):
+        return places.passage_at(quote.source, quote.spans)
     if passage is None and (nearest := cover.nearest(claim)):
         passage = nearest[0].passage
     return passage and pick(ws.sources, passage, claim.sentence.terms)

@@ -113,6 +113,7 @@ def _is_offered(checked: Checked, finding_id: str, edits: list[Any]) -> bool:
         about = _cards_at(checked, wanted[0].start)
     offered = [all_safe_edits(checked), *(fix.edits for fix in cards.pins((0, len(cards.page.text))))]
     for card in about:
+        offered += [fix.edits for fix in card.fixes]
         offers = Offered().for_card(checked, card)
         offered += [offer.edits for offer in (*offers.repairs, *offers.marks)]
     return any(sorted(one) == sorted(wanted) for one in offered)

@@ -10,6 +10,9 @@ const CANNOT_ASK = "No large model is your judge, or this is not for one to deci
 const MOST_PREVIEWS = 3;
 
 export class QueuePart {
+  /** Whether the user has clicked elsewhere, after which the focus is never taken from them. */
+  private wasLeft = false;
+  private wasBusy = false;
   private keys = new Map<string, () => unknown>();
 
   constructor(
@@ -18,6 +21,11 @@ export class QueuePart {
   ) {
     root.addClass("citewatch-queue");
     root.setAttrs({ tabindex: -1, role: "group", "aria-label": "Review" });
+    plugin.registerDomEvent(
+      root.doc,
+      "pointerdown",
+      ({ target }) => (this.wasLeft = !root.contains(target as Node)),
+    );
     root.addEventListener("keydown", (event) => {
       const run = this.keys.get(event.key.toLowerCase());
       // A key that is held down would run through findings that nobody has seen.
@@ -30,8 +38,11 @@ export class QueuePart {
   render(): void {
     const { root, plugin } = this;
     const { queue } = plugin;
-    // Opening a note may move the focus, and the keys must go on working. Typing in the note keeps it.
-    const wantsFocus = root.contains(root.doc.activeElement) || Boolean(queue?.doing) || root.hidden;
+    if (root.hidden) this.wasLeft = false;
+    // Opening a note may move the focus there, where the next key would be typed into it.
+    const wantsFocus =
+      root.contains(root.doc.activeElement) || (!this.wasLeft && (this.wasBusy || root.hidden));
+    this.wasBusy = Boolean(queue?.doing);
     root.empty();
     root.hidden = !queue;
     this.keys = new Map();
