@@ -1,7 +1,7 @@
 """What fetching a URL gave: where its copy came from, or why there is none.
 
-The last record of each URL is in the state folder. That of a copy in the vault is kept there too, so that
-it travels with the copy.
+The record of a copy in the vault is in the vault, so that it travels with the copy. Any other is in the
+state folder, and is the later of the two.
 """
 
 import hashlib

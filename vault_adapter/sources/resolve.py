@@ -97,7 +97,8 @@ class Lookup:
             found = self._names.like(target.value)
         if found is None:
             what = "No page or source is called" if target.kind == "page" else "There is no file"
-            return missing(f"{what} {target.value}.", "Correct the name, or put the source in raw/.")
+            name = target.value.replace("\\_", "_")
+            return missing(f"{what} {name}.", "Correct the name, or put the source in raw/.")
         return self._as_source(found)
 
     def _as_source(self, found: Resolution) -> Resolution:

@@ -56,6 +56,8 @@ def cached_stem(url: str) -> str:
 
 def work_url(url: str) -> str:
     """Return the one URL under which a work is fetched, however a citation spells it."""
+    # Markdown may escape any punctuation in a link, as in `Schema_\(psychology\)`.
+    url = re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", url).replace("&amp;", "&")
     if any(paper := arxiv_id(url)) and "web.archive.org/" not in url:
         return f"https://arxiv.org/abs/{''.join(paper)}"
     if doi := doi_of(url):

@@ -22,7 +22,7 @@ from vault_workflows.sources.saving import save_copy, save_failure
 from vault_workflows.sources.wanted import Missing, missing_urls
 from vault_workflows.workspace.workspace import Workspace
 
-_HOSTS_AT_ONCE = 32
+_HOSTS_AT_ONCE = 64
 _LONGEST_PAUSE = 24 * 3600
 _OPENING = 200
 

@@ -29,8 +29,8 @@ def save_copy(ws: Workspace, url: str, copy: Copy, *, in_vault: bool, run: str |
         # A source is never replaced. Its record stands, with what has been learned since.
         record = replace(ws.sources.fetched.of_url(url) or record, try_again=record.try_again)
         return _remember(ws, record)
-    _remember(ws, record)
     if not in_vault:
+        _remember(ws, record)
         safe_write.put(ws.fetched_dir / name, copy.body, replace=True)
         return record
     beside = f"{IN_VAULT}/{record_name(url)}"
@@ -41,6 +41,7 @@ def save_copy(ws: Workspace, url: str, copy: Copy, *, in_vault: bool, run: str |
             add_file(ws, where, data, summary=f"Fetch {url}", run=run)
         else:
             ws.writer.add(where, data)
+    (ws.fetched_dir / record_name(url)).unlink(missing_ok=True)
     return record
 
 

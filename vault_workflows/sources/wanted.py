@@ -21,6 +21,8 @@ from vault_audit.core.web.getting.routes import is_plain_page, route_for
 from vault_workflows.reports.escape import count
 from vault_workflows.workspace.workspace import Workspace
 
+_A_LINE_EACH = 15
+
 
 @dataclass
 class Missing:
@@ -57,9 +59,10 @@ def missing_urls(ws: Workspace, pages: Iterable[Page], line: int | None = None) 
 def plan(ws: Workspace, missing: Sequence[Missing]) -> list[str]:
     """Say, a line at a time, what fetching would ask of which hosts."""
     web = ws.settings.web
-    lines = [
-        f"  {host}: {count(number, 'source')}" for host, number in hosts_asked(ws, missing).most_common()
-    ]
+    hosts = hosts_asked(ws, missing).most_common()
+    lines = [f"  {host}: {count(number, 'source')}" for host, number in hosts[:_A_LINE_EACH]]
+    if rest := hosts[_A_LINE_EACH:]:
+        lines.append(f"  and {count(len(rest), 'more host')}: {', '.join(host for host, _ in rest)}")
     if any(doi_of(one.url) for one in missing):
         lines.append("A DOI's open copy is fetched from whichever host holds it.")
     if web.archive and any(is_plain_page(one.url, web) for one in missing):

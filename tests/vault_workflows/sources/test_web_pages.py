@@ -41,6 +41,12 @@ def test_a_page_is_saved_with_its_record_and_is_not_asked_for_again(wiki, web, f
     assert paths(web) == ["/robots.txt", "/old", "/bridge"]
 
 
+def test_markdown_s_escapes_are_no_part_of_the_address(wiki, web, fetch, audit):
+    web.serve("/Fen_(bridge)", PAGE)
+    fetch(rf"[Fen]({web.url}/Fen\_\(bridge\))")
+    assert verdicts(audit(wiki, "p")) == ["supported"]
+
+
 def test_nothing_is_asked_without_a_yes(wiki, web, cli):
     wiki.page("p", f"The bridge is busy.[^1]\n\n[^1]: {web.serve('/bridge', PAGE)}\n")
     done = cli("fetch", "--all", "--vault", wiki.root)
@@ -95,10 +101,8 @@ def test_an_article_about_walls_is_no_wall(web, fetch):
 @pytest.mark.parametrize(
     "mark", ["<p>Already a subscriber?</p>", '<meta name="citation_title" content="Fen bridge">']
 )
-def test_a_teaser_or_an_abstract_accuses_nothing_even_in_a_clone(wiki, web, fetch, audit, mark, home):
+def test_a_teaser_or_an_abstract_accuses_nothing(wiki, web, fetch, audit, mark):
     assert fetch(web.serve("/bridge", f"<html>{LONG[:900]}{mark}</html>"))["partial"]
-    for record in home.glob("state/*/fetched/*"):
-        record.unlink()
     assert verdicts(audit(wiki, "p")) == ["unchecked"]
 
 

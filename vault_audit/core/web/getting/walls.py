@@ -29,6 +29,7 @@ _FEWEST_LETTERS = 12
 _FEWEST_IN_AN_APP = 120
 _FEWEST_IN_A_SENTENCE = 25
 
+_CHUNK = 16_384
 _NOT_PROSE = ("script", "style", "template", "noscript", "nav", "footer", "svg", "title", "a", "select")
 _PARAGRAPHS = ("p", "div", "li", "table", "pre", "h1", "h2", "h3", "h4", "section", "form")
 _CHALLENGE = lazy(
@@ -55,11 +56,16 @@ class WebPage(HTMLParser):
         self._title = self._heading = ""
         self._pieces: list[str] = []
         self._shown: list[str] = []
+        self._size = 0
         # The standard parser raises on a marked section that it does not know.
-        self.feed(markup.replace("<![", "<!x"))
-        self.close()
+        markup = markup.replace("<![", "<!x")
+        for start in range(0, len(markup), _CHUNK):
+            self.feed(markup[start : start + _CHUNK])
+            if self._size > _ABSTRACT:
+                break  # With this much prose it is the document, whatever follows.
+        else:
+            self.close()
         self._blocks = "".join(self._pieces).split("\0")
-        self._size = _letters("".join(self._pieces))
         self._words = " ".join("".join(self._shown).split())
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -86,6 +92,7 @@ class WebPage(HTMLParser):
             self._shown.append(data)
         if not within:
             self._pieces.append(data)
+            self._size += _letters(data)
             if self._open["h1"]:
                 self._heading += data
 
