@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +26,7 @@ from vault_adapter.sources.url_index import UrlIndex
 from vault_adapter.vault.vault import Vault
 
 _CHARACTERS_KEPT = 16 * MB
+_CITED_EARLIER = MB // 2
 _OVERHEAD = 2048
 """What an entry counts for beyond its text, so that empty files and errors are bounded too."""
 _TARGETS_KEPT = 20_000
@@ -69,6 +70,7 @@ class Sources:
         self._lock = threading.Lock()
         self._read: OrderedDict[str, _Read] = OrderedDict()
         self._size = 0
+        self._cited: list[str] = []
         self.urls = UrlIndex(vault)
         self.folders = Folders(vault, state_dir and state_dir / "folders")
         self.fetched = FetchRecords(vault)
@@ -112,6 +114,20 @@ class Sources:
         named, folder = (named_bibliographies(page), page.path.rpartition("/")[0]) if page else ("", "")
         read = map(self.bibliographies.read, reversed(self.bibliographies.paths(named, folder)))
         return {key: entry for bibliography in read for key, entry in bibliography.entries.items()}
+
+    def move_on(self, cited: Collection[str]) -> None:
+        """Note the sources that the latest pages cited, and let go of most that only earlier ones did.
+
+        What an audit derives from a source takes many times the memory of its text.
+        """
+        with self._lock:
+            earlier = [path for path in self._cited if path not in cited and path in self._read]
+            size = sum(self._read[path].size for path in earlier)
+            while size > _CITED_EARLIER:
+                dropped = self._read.pop(earlier.pop(0))
+                size -= dropped.size
+                self._size -= dropped.size
+            self._cited = [*earlier, *cited]
 
     def release(self) -> None:
         """Give back the memory that texts take, as a daemon should when it is idle."""

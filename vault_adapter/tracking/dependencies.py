@@ -1,5 +1,7 @@
 """A dependency is one look-up that an audit made in the vault and its answer, joined into a string."""
 
+from collections.abc import Iterable
+
 from vault_adapter.files.listing import fold_name
 
 _SUBJECT_AT = {"file": 1, "text": 1, "lines": 1, "link": 2, "source": 3}
@@ -20,3 +22,7 @@ def file_key_of(noted: str) -> str:
 
 def file_key(path: str) -> str:
     return fold_name(path.replace("\\", "/").rpartition("/")[2].strip()).removesuffix(".md")
+
+
+def files_read(noted: Iterable[str]) -> set[str]:
+    return {each.split("\0")[1] for each in noted if each.startswith("file\0")}

@@ -19,7 +19,7 @@ _SIMPLE_ENTRY = re.compile(r"\w+: ([\w\"'][^\\#\n]*)\n")
 _TITLE = re.compile(r"\s*# +(.+)")
 # `+` and `#` tell C from C++ and C#.
 _NOT_NAME = re.compile(r"[^\w+#]+|_")
-_WAIT_FACTOR = 20
+_WAIT_FACTOR = 100
 """The files are looked at again after this many times as long as that took, which bounds its cost."""
 
 _Names = dict[str, tuple[str, set[str]]]

@@ -10,9 +10,9 @@ from vault_workflows.audit.past import is_overturned
 from vault_workflows.state.store import Store
 from vault_workflows.workspace.workspace import Workspace
 
-_PATIENCE = 25.0
+_PATIENCE = 20.0
 """Seconds to spend on pages that are not yet indexed. An agent waits a minute for its hook."""
-_FEW = 500
+_AT_ONCE = 500
 
 
 def pages_resting_on(ws: Workspace, past: Workspace, changed: Collection[str], by_name: bool) -> set[str]:
@@ -39,15 +39,14 @@ def _current(store: Store, signatures: dict[str, str]) -> set[str]:
 
 
 def _likeliest_first(ws: Workspace, paths: list[str], names: Collection[str]) -> list[str]:
-    if len(paths) <= _FEW or len(names) > 10:
+    if len(paths) <= _AT_ONCE or len(names) > 10:
         return paths
     return sorted(paths, key=lambda path: not any(ws.vault.mentions(path, name) for name in names))
 
 
 def _add(ws: Workspace, index: Store, paths: Sequence[str]) -> None:
-    deadline, entries = time.monotonic() + _PATIENCE, []
-    for entry in audit_pages(ws, paths, judged=False):
-        entries.append(entry._replace(body=""))
-        if time.monotonic() > deadline:
-            break
-    index.save(entries)
+    deadline = time.monotonic() + _PATIENCE
+    for at in range(0, len(paths), _AT_ONCE):
+        if time.monotonic() < deadline:
+            entries = audit_pages(ws, paths[at : at + _AT_ONCE], judged=False)
+            index.save([entry._replace(body="") for entry in entries])

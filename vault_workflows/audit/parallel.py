@@ -1,33 +1,23 @@
 """Audits many pages, on every core."""
 
 import contextlib
-import gc
-import os
-import signal
-import threading
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 
-from vault_adapter.errors import CitewatchError
 from vault_adapter.platform import usable_cores
 from vault_audit.judges.protocols import CitationJudge, Claims, Support, SupportQuestion
 from vault_workflows.audit.ask import judge_ahead
 from vault_workflows.audit.pipeline import guarded_audit, is_fresh, with_stored_review
+from vault_workflows.audit.processes import CHUNK, audit_chunk, in_processes
 from vault_workflows.audit.recording import publish
-from vault_workflows.settings.schema import Settings
-from vault_workflows.state.assistant_verdicts import pages_with_verdicts
 from vault_workflows.state.results import StoredResult, pack
-from vault_workflows.workspace.workspace import Workspace, open_workspace
+from vault_workflows.workspace.workspace import Workspace
 
-_CHUNK = 128
 _PAGES_FOR_A_PROCESS = 150
 _MOST_PROCESSES = 16
 _CLAIMS_FOR_A_CORE = 12
 _QUICKLY_JUDGED = 10
 """With no more pages than this, the order of their claims does not matter."""
-
-_worker: Workspace | None = None
 
 
 def audit_pages(
@@ -39,7 +29,7 @@ def audit_pages(
     advance: Callable[[int], object] = lambda done: None,
     judge: CitationJudge | None = None,
 ) -> Iterator[StoredResult]:
-    """Audit the pages in order. Each is stored as it comes, so a run that is stopped has lost nothing.
+    """Yield the results in order. Each is stored as it comes, so a run that is stopped has lost nothing.
 
     Pages that have a report get it updated, and no others get one. A vault opened read-only stores nothing.
     """
@@ -47,26 +37,36 @@ def audit_pages(
     if judged and judge is None and ws.judge.is_paid:
         judge = judge_ahead(ws, paths)
     judge = (judge or ws.judges.citation) if judged else None
-    # A judge spreads its own work over the cores, and each process would need a copy of the model.
-    processes = (
-        1 if judged else min(workers or usable_cores(), len(paths) // _PAGES_FOR_A_PROCESS, _MOST_PROCESSES)
-    )
-    model = ws.judges.local if judged and ws.judge.is_triage else None
-    chunks: Iterable[Sequence[str]]
-    if judge and model and model.cores > 1 and len(paths) > 1:
-        chunks = _judged_ahead(ws, paths, judge, _CLAIMS_FOR_A_CORE * model.cores)
-    else:
-        size = 1 if judged else _CHUNK
-        chunks = (paths[start : start + size] for start in range(0, len(paths), size))
-    if processes > 1:
-        audited = _in_processes(ws, chunks, processes)
-    else:
-        audited = (_audit_chunk(ws, chunk, judge) for chunk in chunks)
-    for entries in audited:
+    # Results that came before their turn.
+    early: dict[str, StoredResult] = {}
+    paths = list(dict.fromkeys(paths))
+    due = deque(paths)
+    for entries in _in_chunks(ws, paths, judge, workers or usable_cores()):
         if ws.write:
             _record(ws, entries)
         advance(len(entries))
-        yield from entries
+        early.update((entry.path, entry) for entry in entries)
+        while due and due[0] in early:
+            yield early.pop(due.popleft())
+
+
+def _in_chunks(
+    ws: Workspace, paths: Sequence[str], judge: CitationJudge | None, cores: int
+) -> Iterator[list[StoredResult]]:
+    chunks: Iterable[Sequence[str]]
+    if judge is None:
+        processes = min(cores, len(paths) // _PAGES_FOR_A_PROCESS, _MOST_PROCESSES)
+        if processes > 1:
+            return in_processes(ws, paths, processes)
+        chunks = (paths[start : start + CHUNK] for start in range(0, len(paths), CHUNK))
+    else:
+        # A judge spreads its own work over the cores, and each process would need a copy of the model.
+        model = ws.judges.local if ws.judge.is_triage else None
+        if model and model.cores > 1 and len(paths) > 1:
+            chunks = _judged_ahead(ws, paths, judge, _CLAIMS_FOR_A_CORE * model.cores)
+        else:
+            chunks = ([path] for path in paths)
+    return (audit_chunk(ws, chunk, judge) for chunk in chunks)
 
 
 def bring_up_to_date(
@@ -107,7 +107,8 @@ def judge_in_order(ws: Workspace, paths: Sequence[str], advance: Callable[[float
         unfinished = []
         for entry in audit_pages(ws, paths, judge=judge):
             share = seen[True] / (seen.total() + 1) if entry.basis.retry else 1
-            unfinished += [entry.path] * entry.basis.retry
+            if entry.basis.retry:
+                unfinished.append(entry.path)
             to_do -= share
             advance(share)
         paths = unfinished
@@ -129,14 +130,6 @@ def _record(ws: Workspace, entries: list[StoredResult]) -> None:
             publish(ws, entry.unpack(), create=False)
 
 
-def _audit_chunk(ws: Workspace, paths: Sequence[str], judge: CitationJudge | None) -> list[StoredResult]:
-    recorded = ws.store.reviews.among(paths) | pages_with_verdicts(ws.store, paths)
-    return [
-        pack(guarded_audit(ws, path, judged=judge is not None, recorded=path in recorded, judge=judge))
-        for path in paths
-    ]
-
-
 def _judged_ahead(
     ws: Workspace, paths: Sequence[str], judge: CitationJudge, claims: int
 ) -> Iterator[list[str]]:
@@ -148,7 +141,7 @@ def _judged_ahead(
     for done, path in enumerate(paths, 1):
         batch.append(path)
         guarded_audit(ws, path, judge=collector)
-        if len(collector.questions) >= claims or len(batch) == _CHUNK or done == len(paths):
+        if len(collector.questions) >= claims or len(batch) == CHUNK or done == len(paths):
             # A fault is met again in the audit, and reported on the page that it belongs to.
             with contextlib.suppress(Exception):
                 judge.support(collector.questions)
@@ -168,48 +161,3 @@ class _Collector:
 
     def claims(self, passages: Sequence[str], title: str, rules: str) -> list[Claims]:
         return [Claims((), "")] * len(passages)
-
-
-def _in_processes(
-    ws: Workspace, chunks: Iterable[Sequence[str]], processes: int
-) -> Iterator[list[StoredResult]]:
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
-    from concurrent.futures.process import BrokenProcessPool
-
-    pool = ProcessPoolExecutor(
-        processes, multiprocessing.get_context("spawn"), _start_worker, (ws.vault.root, ws.settings)
-    )
-    try:
-        yield from pool.map(_work, chunks)
-    except BrokenProcessPool as error:
-        raise CitewatchError(
-            "A process that was auditing pages was killed, perhaps for want of memory.",
-            "Run `citewatch sweep` to go on from where it stopped.",
-        ) from error
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _start_worker(root: Path, settings: Settings) -> None:
-    global _worker
-    import multiprocessing
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _worker = open_workspace(root, "none", write=False, settings=settings)
-    _worker.vault.files.freeze()
-    # Audits make many small objects and almost no cycles.
-    gc.freeze()
-    gc.set_threshold(50_000)
-    if parent := multiprocessing.parent_process():
-
-        def follow_parent() -> None:
-            parent.join()
-            os._exit(1)
-
-        threading.Thread(target=follow_parent, daemon=True).start()
-
-
-def _work(paths: Sequence[str]) -> list[StoredResult]:
-    assert _worker is not None
-    return _audit_chunk(_worker, paths, None)

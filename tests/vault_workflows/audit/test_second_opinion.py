@@ -8,7 +8,7 @@ from tests.conftest import NO_MODEL, citing, codes, posix_only, reviewer
 from tests.running import has_ended, until
 from vault_adapter.markdown.stamps import read_stamp
 from vault_audit.citations.review.second_opinion import read_disagreements
-from vault_workflows.audit import parallel, recording
+from vault_workflows.audit import parallel, processes, recording
 from vault_workflows.audit.pipeline import audit_page
 from vault_workflows.audit.second_opinion import review_if_due
 from vault_workflows.audit.stamping import NotNowError
@@ -175,7 +175,7 @@ def test_an_audit_that_began_before_a_review_does_not_hide_it(
     if slow_audit == "of one page":
         recording.record(ws, audit_and_review(ws, PAGE))
     else:
-        monkeypatch.setattr(parallel, "guarded_audit", audit_and_review)
+        monkeypatch.setattr(processes, "guarded_audit", audit_and_review)
         list(parallel.audit_pages(ws, [PAGE]))
     assert ws.store.result(PAGE).review.status == "disputed"
 
