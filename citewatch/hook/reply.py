@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from citewatch.hook.agents import Json
 from citewatch.hook.events import Event
 from vault_adapter.errors import UnreadableError
-from vault_adapter.files.git import in_git
+from vault_adapter.files.git import repository_root
 from vault_adapter.files.listing import path_on_disk
 from vault_adapter.files.read import read_text
 from vault_adapter.vault.discovery import root_above, vaults_below
@@ -93,8 +93,8 @@ def _vaults(event: Event, given: Path | None) -> dict[Path, list[Path]]:
 def _vaults_at(folder: Path) -> list[Path]:
     if root := root_above(folder):
         return [root]
-    # Below any other folder, such as the home folder, there may be vaults that only their owner edits.
-    if in_git(folder):
+    # Outside a project, the vaults below may be ones that only their owner edits.
+    if repository_root(folder) not in (None, Path.home()):
         return vaults_below(folder)
     return []
 
