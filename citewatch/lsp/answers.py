@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from vault_audit.judges.protocols import CitationJudge, Claims, Excerpt, Support, SupportQuestion
+from vault_audit.judges.registry import is_triage
 
 Answers = dict[str, dict[str, Any]]
 """Answers as JSON, by a hash of the question."""
@@ -61,8 +62,12 @@ class RememberingJudge:
 
 
 def final(answers: Answers) -> Answers:
-    """Leave out the answers that asking again might improve."""
-    return {key: answer for key, answer in answers.items() if not answer["retry"]}
+    """Leave out the answers that asking again might improve. It costs nothing to ask the local judge."""
+    return {
+        key: answer
+        for key, answer in answers.items()
+        if not answer["retry"] and not (answer.get("failed") and is_triage(answer["judge"]))
+    }
 
 
 def _identity(question: SupportQuestion) -> object:

@@ -52,6 +52,10 @@ def _judge(live: LiveVault, path: str, text: str, known: Answers, may_pay: bool)
 
     judge = judges.ladder(judges.paid_answers_only()) if unpaid else judges.citation
     live.audit_text(path, text, RememberingJudge(known, judge, learnt, in_steps=not ws.judge.is_paid))
+    # One claim may be beyond a judge, but if all are, then it has no model or the like.
+    verdicts = [answer for answer in known.values() if "verdict" in answer]
+    if verdicts and not unpaid and all(answer["failed"] and not answer["queued"] for answer in verdicts):
+        _reply(problem=verdicts[0]["note"])
     for notice in judges.notices():
         _reply(problem=notice)
 

@@ -7,9 +7,10 @@ import psutil
 import pytest
 
 from tests.citewatch.lsp.editor import Buffer, editing, until
-from tests.conftest import NO_MODEL
+from tests.conftest import NO_MODEL, posix_only
 from tests.running import has_ended, kill_first_caller
 from tests.scripted_judge import judging
+from vault_audit.judges.local.models import cache_dir
 
 pytestmark = pytest.mark.asyncio
 CLAIM = "The seal lasts for ever.^[raw/pump.md]\n"
@@ -74,3 +75,26 @@ async def test_the_local_judges_verdict_arrives_and_stands_until_what_it_rests_o
         helpers = psutil.Process(client._server.pid).children(recursive=True)
         assert helpers
     await until(lambda: all(has_ended(one.pid) for one in helpers), patience=30)
+
+
+async def test_a_judge_with_no_model_is_reported(pump, configure):
+    configure(NO_MODEL)
+    async with editing("--judge", "local") as client:
+        (problem,) = await Buffer(client, pump.page("p", CLAIM), CLAIM).diagnostics("None")
+        assert "absent/model" in problem.message
+
+
+@pytest.mark.model
+@posix_only("it makes a symbolic link")
+async def test_the_local_judge_is_tried_again_once_its_model_has_come(pump, cli, tmp_path):
+    page_file, cache = pump.page("p", CLAIM), tmp_path / "models"
+    cli("audit", "p", "--judge", "local", "--no-write", "--vault", pump.root)
+    cache.mkdir()
+    async with editing("--judge", "local", HF_HUB_CACHE=str(cache), HF_HUB_OFFLINE="1") as client:
+        page = Buffer(client, page_file, CLAIM.replace("for ever", "for 900 hours of use"))
+        (problem,) = await page.diagnostics("None")
+        assert "could not be downloaded" in problem.message
+        cache.rename(tmp_path / "empty")
+        cache.symlink_to(cache_dir())
+        await until(lambda: "could not be downloaded" not in str(page.published[-1]))
+        assert "downloaded" not in await page.hover("900 hours")
