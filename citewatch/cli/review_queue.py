@@ -74,6 +74,8 @@ class _Review:
                 self._mark(item, marks)
             elif key == "d":
                 queue.dismiss(item, click.prompt("Why"))
+            elif key == "l":
+                say(one_line(queue.ask(item, page), 900), bold=True)
             elif key == "u":
                 self._take_back()
         except CitewatchError as error:
@@ -97,6 +99,8 @@ class _Review:
         if marks:
             keys["m"] = "[m]ine"
         keys["d"] = "[d]ismiss"
+        if self.queue.can_ask(item):
+            keys["l"] = "ask the [l]arge model"
         keys |= _AT_THE_END
         if not repairs:
             return _ask("No repair.", keys)

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from vault_adapter.markdown.page import Page
 from vault_audit.core.finding import SEVERITIES, Finding
+from vault_audit.core.result import ClaimResult
+from vault_audit.judges.registry import is_triage
+from vault_workflows.audit.ask import ask_about
 from vault_workflows.fixes.dismiss import dismiss, withdraw
 from vault_workflows.fixes.mine import mark_repairs
 from vault_workflows.fixes.repairs import Repair, repairs_for
@@ -108,6 +111,23 @@ class ReviewQueue:
 
         self._done(item, take_back)
 
+    def can_ask(self, item: Item) -> bool:
+        """A large model may overturn the local judge, and never code."""
+        claim = self._claim_of(item)
+        return claim is not None and claim.status == "flagged" and is_triage(claim.judge)
+
+    def ask(self, item: Item, page: Page) -> str:
+        """Ask the large model about the finding's claim, and word its answer, which then stands."""
+        assert item.finding.span
+        ask_about(self.run.ws, page, item.finding.span)
+        self.run.audit_again(item.path, judged=True)
+        claim = self._claim_of(item)
+        if claim is None:
+            return "The page has changed meanwhile."
+        again = [one for one in open_items([self.run.results[item.path]]) if self._claim_of(one) == claim]
+        self._again = next(iter(again), None)
+        return f"By {claim.judge}, the claim is {claim.status}. {claim.explanation}".strip()
+
     def skip(self, item: Item) -> None:
         self._passed.add(item.name)
         self._done(item, lambda: None)
@@ -129,6 +149,11 @@ class ReviewQueue:
     def _done(self, item: Item, take_back: Callable[[], object]) -> None:
         self._steps.append(_Step(item, take_back))
         self._again = None
+
+    def _claim_of(self, item: Item) -> ClaimResult | None:
+        start, end = item.finding.span or (0, 0)
+        claims = self.run.results[item.path].claims
+        return next((claim for claim in claims if claim.start < end and start < claim.end), None)
 
     def _copies(self, item: Item) -> int:
         return sum(one.id == item.finding.id for one in self.run.results[item.path].findings)

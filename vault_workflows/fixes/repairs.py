@@ -90,7 +90,8 @@ def _unless_safe(dated: list[Edit], fix: Fix) -> list[Edit]:
 
 def _passes(ws: Workspace, page: Page, fix: Fix, judged: bool) -> bool:
     mended = parse_page(page.path, apply_edits(page.text, fix.edits), page.encoding, ws.vault.link_style)
-    result = audit_snapshot(ws, mended, judged=judged)
+    # Nothing is paid for a repair that is only shown.
+    result = audit_snapshot(ws, mended, judged=judged and not ws.judge.is_paid)
     label = fix.edits[0].text.strip("[^]")
     new = [citation for citation in result.citations if citation.label == label]
     faults = {finding.line for finding in result.findings if finding.severity != "info"}

@@ -96,8 +96,13 @@ class FixRun:
 
         return take_back
 
-    def audit_again(self, path: str) -> None:
-        self.results[path] = recording.refresh(self.ws, path, judged=self.results[path].was_judged)
+    def audit_again(self, path: str, *, judged: bool = False) -> None:
+        """A page that a judge has read goes to it again. A large model only repeats what it has answered."""
+        ws, judge = self.ws, None
+        judged = judged or self.results[path].was_judged
+        if judged and ws.judge.is_paid:
+            judge = ws.judges.ladder(ws.judges.paid_answers_only())
+        self.results[path] = recording.refresh(ws, path, judged=judged, judge=judge)
         self._doubted.discard(path)
 
     def _after_a_change(self, paths: Sequence[str], codes: Sequence[str]) -> None:

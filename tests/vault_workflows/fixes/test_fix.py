@@ -5,6 +5,8 @@ from tests.scripted_judge import judging
 from tests.terminal import converse
 from tests.vault_audit.judges.large.test_claude import synthesis
 from vault_adapter.writing.safe_write import PageChangedError
+from vault_audit.judges.protocols import Support
+from vault_workflows.audit.recording import refresh
 from vault_workflows.fixes.queue import ReviewQueue
 from vault_workflows.fixes.session import FixRun
 
@@ -200,6 +202,22 @@ def test_the_queue_begins_with_what_is_false_and_a_dismissal_is_taken_back_in_it
     shown = fix(pump, {APPLY: ["d", "q"], "Why.*: ": "Known.", NO_REPAIR: "u"})
     assert shown.index("quote-altered") < shown.index("broken-link") < shown.rindex("quote-altered")
     assert codes(audit(pump, "p")) == ["quote-altered"]
+
+
+class Doubter:
+    """Stands in for the local judge."""
+
+    def support(self, questions):
+        return [Support("partial", "It does not seem to say this.", "local") for _ in questions]
+
+
+def test_the_large_model_is_asked_about_one_claim_and_only_on_its_key(pump, program):
+    pump.page("p", "The seal is durable.^[raw/pump.md]\n\nThe pump is strong.^[raw/pump.md]\n")
+    refresh(pump.workspace("command"), PAGE, judged=True, judge=Doubter())
+    shown = converse(["fix", "--all", "--vault", pump.root], {NO_REPAIR: ["l", "q"]})
+    (request,) = map(str, program.requests)
+    assert ("durable" in request, "is strong" in request) == (True, False)
+    assert "the claim is supported" in shown
 
 
 @pytest.fixture
