@@ -8,6 +8,7 @@ from citewatch.cli.diffs import print_diff
 from citewatch.cli.options import judge_option, vault_option, workspace_for
 from citewatch.cli.output import exit_for, progress, say
 from vault_adapter.errors import CitewatchError
+from vault_audit.judges.registry import JUDGES
 from vault_workflows.reports.escape import count, one_line
 from vault_workflows.reports.phrases import headline
 from vault_workflows.state.tally import Tally
@@ -24,6 +25,11 @@ _SAFE_ROUNDS = 3
 @click.option("--all", "everything", is_flag=True, help="Go through every page.")
 @click.option("--safe", is_flag=True, help="Apply the fixes that change no meaning, without asking.")
 @click.option("--diff", "only_diff", is_flag=True, help="Print what would change, and write nothing.")
+@click.option(
+    "--ask",
+    type=click.Choice([name for name, judge in JUDGES.items() if judge.is_paid]),
+    help="The large model that the key `l` asks, if it is not the judge. It is sent nothing else.",
+)
 @judge_option
 @vault_option
 def command(
@@ -31,6 +37,7 @@ def command(
     everything: bool,
     safe: bool,
     only_diff: bool,
+    ask: "JudgeName | None",
     judge: "JudgeName | None",
     vault: Path | None,
 ) -> None:
@@ -55,7 +62,7 @@ def command(
         if safe:
             _apply_safe(run)
         elif write:
-            review(run)
+            review(run, workspace_for(ws.vault.root, judge=ask, quiet=True) if ask else None)
         else:
             _print_all(run, everything)
     finally:

@@ -14,6 +14,7 @@ from vault_workflows.fixes.queue import Item, ReviewQueue
 from vault_workflows.fixes.repairs import Repair, schema_repair
 from vault_workflows.fixes.session import FixRun
 from vault_workflows.reports.escape import count, one_line
+from vault_workflows.workspace.workspace import Workspace
 
 _DIFFS_SHOWN = 3
 _AT_THE_END = {"u": "[u]ndo", "q": "[q]uit"}
@@ -21,8 +22,8 @@ _MARK_KEYS = {"sentence": "t", "section": "s", "page": "p"}
 _MARK_WORDS = {"t": "[t]his sentence", "s": "its [s]ection", "p": "the [p]age", "n": "[n]othing"}
 
 
-def review(run: FixRun) -> None:
-    if not _Review(ReviewQueue(run)).go_through():
+def review(run: FixRun, large: Workspace | None) -> None:
+    if not _Review(ReviewQueue(run, large)).go_through():
         return
     repair = schema_repair(run.ws)
     if repair:

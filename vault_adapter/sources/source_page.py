@@ -29,6 +29,7 @@ _KEY = lazy(
     r"(?P<value>.*(?:\n(?:[ \t\r#\]-].*)?$)*)",
     re.IGNORECASE | re.MULTILINE,
 )
+_URL_LINE = lazy(r"^[ \t>*+_-]*(?:url|link)[*_]*:.*", re.IGNORECASE | re.MULTILINE)
 _QUOTED = r"\"(?P<double>(?:[^\"\\]|\\.)*)\"|'(?P<single>(?:[^']|'')*)'"
 _FLOW_ITEM = lazy(
     r"(?P<dash>\{\s*)?(?:(?P<field>[a-z_]+): +)?"
@@ -117,6 +118,10 @@ def named_sources(page: Page) -> Named:
         # A source page often lists its own slug, which says nothing.
         files = [readings for readings in files if readings and readings[0] != page.slug]
         urls += [one.target.value for one in listed if one.target.kind == "url"]
+    if not files and not urls and is_source_page(page):
+        start = page.frontmatter.body_start
+        lines = _URL_LINE.findall(page.text, start, start + LONGEST)
+        urls = [url for line in lines for url in urls_in(line)]
     return Named(tuple(dict.fromkeys(files)), tuple(dict.fromkeys(urls)), declared)
 
 
@@ -170,6 +175,10 @@ def _frontmatter_entries(page: Page) -> Iterator[tuple[bool, list[DeclaredSource
             if group != "bare":
                 text = text.replace("''", "'") if group == "single" else re.sub(r"\\([\\\"])", r"\1", text)
             more = _names_in(text[:LONGEST], at + item.start(group), whole=True)
+            if flow and group == "bare" and more and names and names[-1].tentative:
+                # A comma in a file's name, without quotes, parts it in two.
+                joined = Target("path", f"{names[-1].target.value}, {text}")
+                more[0] = more[0]._replace(also=(*more[0].also, joined))
             if in_mapping and names:
                 names[-1] = names[-1]._replace(also=(*names[-1].also, *(one.target for one in more)))
             else:

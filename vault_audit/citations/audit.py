@@ -8,6 +8,7 @@ from vault_adapter.markdown.parse import parse_page
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.tracking.tracked_vault import TrackedVault
 from vault_audit.citations.allowances import with_allowance
+from vault_audit.citations.asides import with_asides_offered
 from vault_audit.citations.checks.meaning import check_meaning
 from vault_audit.citations.checks.table import run_checks
 from vault_audit.citations.checks.uncited import check_uncited
@@ -47,7 +48,7 @@ def audit_citations(
         reported = [*decision.reported, *pins(cover, decision.claims)]
     if judge:
         reported = with_citations_offered(cover, decision.claims, reported, judge)
-    reported = with_other_sources(cover, reported)
+    reported = with_asides_offered(cover, with_other_sources(cover, reported))
 
     def recheck(text: str, spans: Sequence[Span]) -> tuple[Cover, list[Observation]]:
         fixed = parse_page(page.path, text, page.encoding, view.vault.link_style)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from vault_adapter.errors import CitewatchError
 from vault_adapter.markdown.page import Page
 from vault_audit.core.finding import SEVERITIES, Finding
 from vault_audit.core.result import ClaimResult
@@ -14,6 +15,7 @@ from vault_workflows.fixes.repairs import Repair, repairs_for
 from vault_workflows.fixes.session import FixRun
 from vault_workflows.reports.priorities import concern_of
 from vault_workflows.state.results import PageResult
+from vault_workflows.workspace.workspace import Workspace
 
 
 class Item(NamedTuple):
@@ -51,8 +53,10 @@ class _Step(NamedTuple):
 class ReviewQueue:
     """The open findings of a run's pages. A step that cannot be taken raises CitewatchError."""
 
-    def __init__(self, run: FixRun) -> None:
+    def __init__(self, run: FixRun, large: Workspace | None = None) -> None:
+        """`large` is the vault with the judge that `ask` goes to, if that is not the run's own."""
         self.run = run
+        self._large = large
         self.left = 0
         """How many findings are in the queue, the present one included."""
         self._steps: list[_Step] = []
@@ -117,16 +121,23 @@ class ReviewQueue:
         return claim is not None and claim.status == "flagged" and is_triage(claim.judge)
 
     def ask(self, item: Item, page: Page) -> str:
-        """Ask the large model about the finding's claim, and word its answer, which then stands."""
+        """Ask the large model about the finding's claim, and word its answer."""
         assert item.finding.span
-        ask_about(self.run.ws, page, item.finding.span)
-        self.run.audit_again(item.path, judged=True)
+        if not (self._large or self.run.ws).judge.is_paid:
+            raise CitewatchError("No large model is chosen.", "Name one with `citewatch fix --ask JUDGE`.")
+        self.run.results[item.path] = ask_about(self._large or self.run.ws, page, item.finding.span)
         claim = self._claim_of(item)
-        if claim is None:
-            return "The page has changed meanwhile."
+        assert claim
+        answer = f"By {claim.judge}, the claim is {claim.status}. {claim.explanation}".strip()
+        if not self._large:
+            self.run.audit_again(item.path, judged=True)
+        elif claim.status != "flagged":
+            # The next audit goes to the local judge again, which knows nothing of this answer.
+            self.dismiss(item, answer)
+            return f"{answer} So the finding is dismissed."
         again = [one for one in open_items([self.run.results[item.path]]) if self._claim_of(one) == claim]
         self._again = next(iter(again), None)
-        return f"By {claim.judge}, the claim is {claim.status}. {claim.explanation}".strip()
+        return answer
 
     def skip(self, item: Item) -> None:
         self._passed.add(item.name)

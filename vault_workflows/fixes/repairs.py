@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from vault_adapter.citations.model import Reference
 from vault_adapter.errors import UnreadableError
 from vault_adapter.markdown.edits import Edit, apply_edits
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.parse import parse_page
-from vault_adapter.sources.source_page import declared_sources, named_sources
+from vault_adapter.sources.source_page import DeclaredSource, declared_sources
 from vault_audit.citations.cited import real_citations
+from vault_audit.citations.cited_works import look_for
 from vault_audit.citations.new_footnote import footnotes_for
 from vault_audit.core.finding import Finding, Fix
 from vault_audit.gates.links import check_links, target_of
@@ -113,23 +116,22 @@ def _on_every_page(ws: Workspace, repair: Repair, finding: Finding) -> Repair:
 def _for_missing_source(ws: Workspace, page: Page, finding: Finding) -> Iterator[Repair]:
     """Offer to download a URL, or to mend the source page that the citation leads through."""
     view = ws.view()
-    targets = [one.target for citation in real_citations(page, view) for one in citation.reading.references]
-    targets += [one.target for one in declared_sources(page)]
-    target = next((one for one in targets if one and one.value == finding.source), None)
-    if target is None:
+    named: list[Reference | DeclaredSource] = [*declared_sources(page)]
+    named += [one for citation in real_citations(page, view) for one in citation.reading.references]
+    wanted = next((one for one in named if one.target and one.target.value == finding.source), None)
+    if wanted is None or wanted.target is None:
         return
+    target, also = wanted.target, wanted.also
     via = view.locate(target, page.path).via
-    if not via:
-        if target.kind == "url":
-            yield _download(page, target.value)
-        return
-    try:
-        source_page = ws.vault.read_page(via)
-    except UnreadableError:
-        return
-    fixes = dict.fromkeys(fix for one in _missing_on(ws, source_page) for fix in one.fixes)
-    yield from (Repair(fix.title, source_page, fix.edits) for fix in fixes)
-    yield from (_download(source_page, url) for url in named_sources(source_page).urls[:1])
+    if via:
+        with suppress(UnreadableError):
+            source_page = ws.vault.read_page(via)
+            fixes = dict.fromkeys(fix for one in _missing_on(ws, source_page) for fix in one.fixes)
+            yield from (Repair(fix.title, source_page, fix.edits) for fix in fixes)
+    urls = [url for answer in look_for(target, also, page, view) for url in answer.urls]
+    if target.kind == "url":
+        urls.insert(0, target.value)
+    yield from (_download(page, url) for url in urls[:1])
 
 
 def _missing_on(ws: Workspace, page: Page) -> list[Finding]:

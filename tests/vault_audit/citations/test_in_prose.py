@@ -123,6 +123,22 @@ def test_the_fix_puts_in_the_words_and_keeps_the_marks_and_the_stop(found):
 
 
 @pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        (
+            "==The deck is wide. It is== ==**built of oak**====. It lasts.==",
+            '> "It is built of oak. It lasts."',
+        ),
+        ("สะพานนี้สร้างใหม่หลังน้ำท่วมครั้งใหญ่", 'เรียกกันว่า "สะพานสร้างใหม่" มานาน'),
+        (SURVEY, 'It is "the footbridge rebuilt after a flood" of local legend.'),
+    ],
+)
+def test_highlights_and_words_that_are_only_picked_out_raise_no_alarm(source, text, found, folder):
+    folder.put("raw/other.md", source)
+    assert found(f"---\nsources: [raw/other.md]\n---\n{text} (p. 1)\n") == []
+
+
+@pytest.mark.parametrize(
     "quoted",
     [
         '> *“{}”* — Reed, "Fens of old"',

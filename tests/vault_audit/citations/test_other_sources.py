@@ -54,3 +54,14 @@ def test_an_uncited_claim_is_offered_the_source_that_says_it(pump):
 def test_a_source_that_only_shares_a_figure_or_some_words_is_not_offered(text, pump):
     (finding,) = findings(pump, text)
     assert ("hose.md" in finding.message, finding.fixes) == (False, ())
+
+
+@pytest.mark.parametrize(
+    ("aside", "left"), [(" (about 75 kg)", [""]), (" (red, 75 kg)", []), (" (not 75 kg)", [])]
+)
+def test_a_short_aside_that_nothing_backs_may_be_taken_out(aside, left, pump):
+    text = "The housing{} is cast in iron.^[raw/pump.md]\n"
+    (finding,) = [one for one in findings(pump, text.format(aside)) if one.code.startswith("figure")]
+    assert [apply_edits(text.format(aside), fix.edits) for fix in finding.fixes] == list(
+        map(text.format, left)
+    )

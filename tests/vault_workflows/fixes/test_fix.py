@@ -68,7 +68,7 @@ def test_the_prompts(answers, mended, pump):
 
 def test_another_repair_tags_the_footnote_as_a_synthesis(pump, audit):
     pump.page("p", citing().replace("moves 40", "easily moves 40"))
-    fix(pump, {APPLY: ["o", "y"]})
+    fix(pump, {APPLY: ["o", "o", "y"]})
     assert audit(pump, "p")["citations"][0]["kind"] == "synthesis"
 
 
@@ -163,6 +163,21 @@ def test_a_source_that_many_citations_lack_is_offered_once(pump, cli):
     assert cli("fix", "--all", "--diff", "--vault", pump.root).out.count("Download") == 1
 
 
+@pytest.mark.parametrize(
+    "line", ["- URL: https://maker.example/pump", "**Source:** https://maker.example/pump"]
+)
+def test_the_url_of_a_source_page_is_offered_for_download(line, pump, cli):
+    pump.page("manual", f"---\ntype: source\n---\n{line}\n")
+    pump.page("p", citing().replace("raw/pump.md", "[[manual]]"))
+    assert "Download https://maker.example/pump" in cli("fix", "--all", "--diff", "--vault", pump.root).out
+
+
+def test_a_name_with_a_comma_in_a_list_is_no_missing_source(pump, audit):
+    pump.put("raw/Pumps are loud, So We Built One.md", PUMP)
+    pump.page("p", "---\nsources: [Pumps are loud, So We Built One.md]\n---\nThe pump is strong.\n")
+    assert "source-missing" not in codes(audit(pump, "p"))
+
+
 def test_a_schema_with_no_citations_section_is_offered_one(wiki):
     wiki.put("SCHEMA.md", "# Schema")
     fix(wiki, {APPLY: "y"})
@@ -213,11 +228,12 @@ class Doubter:
 
 def test_the_large_model_is_asked_about_one_claim_and_only_on_its_key(pump, program):
     pump.page("p", "The seal is durable.^[raw/pump.md]\n\nThe pump is strong.^[raw/pump.md]\n")
-    refresh(pump.workspace("command"), PAGE, judged=True, judge=Doubter())
-    shown = converse(["fix", "--all", "--vault", pump.root], {NO_REPAIR: ["l", "q"]})
+    refresh(pump.workspace("local"), PAGE, judged=True, judge=Doubter())
+    answers = {NO_REPAIR: ["l", "q"], "was the last.*: ": "q"}
+    shown = converse(["fix", "--all", "--ask", "command", "--vault", pump.root], answers)
     (request,) = map(str, program.requests)
     assert ("durable" in request, "is strong" in request) == (True, False)
-    assert "the claim is supported" in shown
+    assert "the claim is supported" in shown and "supported" in pump.read(".citewatch-dismissed.jsonl")
 
 
 @pytest.fixture

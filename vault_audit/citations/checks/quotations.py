@@ -23,6 +23,7 @@ from vault_audit.core.text.languages import ANY_LANGUAGE, clauses, count_words
 _NEARLY, _NEARLY_IF_ALTERED = 0.85, 0.75
 """The share of its letters by which words that are not presented as a quotation show themselves to be one."""
 _NEAR_WORDS, _ABSENT_WORDS = 5, 4
+_MOST_SPREAD = 1.5
 _MOST_QUOTATIONS = 2000
 _NOT_ALL_READ = (
     "The quotation is not in the sources that could be read, and may be in one that is not at hand."
@@ -211,6 +212,9 @@ def _nearly_matches(match: QuoteMatch, quotation: Quotation, words: int) -> bool
     """Tell whether likeness alone shows the words to be a quotation, and not a variant in a list."""
     near = match.near
     if not near or words < _NEAR_WORDS:
+        return False
+    # Any few words can be picked out of a passage that is long enough.
+    if sum(end - start for start, end in near.spans) > _MOST_SPREAD * len(match.quote.text):
         return False
     return (
         near.share >= _NEARLY_IF_ALTERED

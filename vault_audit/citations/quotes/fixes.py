@@ -22,6 +22,7 @@ _NEAR_LINES = 10
 _WRITTEN_OUT = ("footnote", "inline-footnote", "source-note")
 """The syntaxes that have room for a range or a [synthesis] tag."""
 _CLAUSE = 120
+_MOST_ADDED = 100
 _IN_CLAUSE = r"(?:[^.!?;。！？；।|\n]|\.(?=\d)|\n(?=[^\WA-Z\d]))"
 _CLAUSE_BEFORE = lazy(rf"(?:(?<!\S)|(?<=[。！？；])){_IN_CLAUSE}*\Z")
 _CLAUSE_AFTER = lazy(rf"{_IN_CLAUSE}*(?!\w)")
@@ -74,7 +75,9 @@ def real_words(
         return ()
     spans = [uncut(one)] if one.fault else sorted(one.spans)
     words = places.words_at(one.source, spans)
-    if not words or len(words) > 3 * len(one.quote.text) + 300:
+    # Much more than the quote has is most often a page's head or footnote, or the rest of a loose match.
+    longest = 3 * len(one.quote.text) + 300 if one.fault else len(one.quote.text) + _MOST_ADDED
+    if not words or len(words) > longest:
         return ()
     if not one.quote.code and one.quote.marked_at != one.quote.at:
         words = re.sub(r'["“”„«»]', "'", words)

@@ -1,5 +1,6 @@
 """Look up the small words of a passage's language, such as its negations, in `languages.toml`."""
 
+import math
 import re
 import tomllib
 from collections import Counter
@@ -41,8 +42,15 @@ def clauses(text: str) -> str:
 
 
 def count_words(words: str) -> int:
-    """Count the words of what `clauses` gave. In a script without spaces, two letters count as one."""
-    return sum((len(word) + 1) // 2 if _IS_UNSPACED(word) else word not in ",." for word in words.split())
+    """Count the words of what `clauses` gave. In a script without spaces, they are estimated."""
+    total = 0
+    for word in words.split():
+        if _IS_UNSPACED(word):
+            # Thai and its neighbours spell a word with about five signs, and Chinese with two.
+            total += math.ceil(len(word) / (5 if word < "\u2e80" else 2))
+        elif word not in ",.":
+            total += 1
+    return total
 
 
 class Vocabulary:
