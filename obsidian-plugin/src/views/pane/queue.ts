@@ -52,20 +52,23 @@ export class QueuePart {
     head.createSpan({ cls: "citewatch-page-name", text: queue.item?.name ?? "Review" });
     if (queue.item)
       head.createSpan({ cls: "citewatch-aside", text: `${queue.at + 1} of ${queue.items.length}` });
-    if (queue.turn) this.renderTurn(queue, queue.turn);
+    const footer = createDiv("citewatch-footer");
+    if (queue.turn) this.renderTurn(queue, queue.turn, footer);
     else this.renderPause(queue);
+    root.append(footer);
 
     const last = queue.steps.at(-1);
-    const row = root.createDiv("citewatch-keys");
+    const row = footer.createDiv("citewatch-keys");
     if (queue.item) this.key(row, "S", "Skip", () => queue.skip());
     if (last) this.key(row, "U", `Undo “${last.outcome}”`, () => queue.takeBack());
     this.key(row, "Q", "Close", () => plugin.endReview());
-    if (queue.doing) note(root, queue.doing).setAttr("role", "status");
+    if (queue.doing) note(footer, queue.doing).setAttr("role", "status");
     root.setAttr("aria-busy", Boolean(queue.doing));
+    if (queue.doing) root.parentElement?.scrollTo(0, 0);
     if (wantsFocus) root.focus({ preventScroll: true });
   }
 
-  private renderTurn(queue: Queue, { checked, card, offers }: Turn): void {
+  private renderTurn(queue: Queue, { checked, card, offers }: Turn, footer: HTMLElement): void {
     const { actions } = this.plugin;
     if (card.citing)
       this.root.createDiv({ cls: "citewatch-words", text: card.citing, attr: { dir: "auto" } });
@@ -81,7 +84,7 @@ export class QueuePart {
     if (!offers.fixes.length)
       this.keys.set("f", () => new Notice("This finding has no repair. Edit the note by hand."));
 
-    const row = this.root.createDiv("citewatch-keys");
+    const row = footer.createDiv("citewatch-keys");
     const [sentence, ...wider] = offers.marks;
     if (sentence) this.key(row, "M", "This is mine", () => queue.mark(sentence));
     if (card.id) this.key(row, "D", "Dismiss", () => queue.dismiss());
