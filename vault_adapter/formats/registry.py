@@ -6,17 +6,18 @@ from collections.abc import Callable
 
 from vault_adapter.errors import UnreadableError
 from vault_adapter.files.read import decode
-from vault_adapter.formats import captions, grid, json_text, notebook, pdf, text
+from vault_adapter.formats import captions, grid, json_text, notebook, text
 from vault_adapter.formats.html.epub import EPUB
 from vault_adapter.formats.html.reader import HTML
 from vault_adapter.formats.latex.reader import LATEX
 from vault_adapter.formats.office.slides import PPTX
 from vault_adapter.formats.office.spreadsheet import XLSX
 from vault_adapter.formats.office.word import DOCX
+from vault_adapter.formats.pdf.reader import PDF
 from vault_adapter.formats.source import File, Format, NoTextError, Source
 
 FORMATS = (
-    pdf.PDF,
+    PDF,
     EPUB,
     DOCX,
     XLSX,

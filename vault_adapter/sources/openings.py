@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vault_adapter.errors import UnreadableError
 from vault_adapter.files.read import SOURCE_LIMIT, read_bytes
-from vault_adapter.formats.pdf import PDF, first_page
+from vault_adapter.formats.pdf.reader import PDF, first_page
 from vault_adapter.formats.registry import format_of, read_source
 from vault_adapter.vault.vault import Vault
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from vault_adapter.errors import UnreadableError
 from vault_adapter.files.read import SOURCE_LIMIT
-from vault_adapter.formats.pdf_layout import Word, arrange
+from vault_adapter.formats.pdf.order import Word, arrange
 from vault_adapter.formats.source import HOLE, File, Format, PdfPage, Source
 from vault_adapter.patterns import lazy
 

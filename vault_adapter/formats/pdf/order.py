@@ -1,21 +1,23 @@
 """Put the text of a PDF page in reading order, from where its words stand.
 
 The order in which a PDF draws its text is usually right, and is kept. Only these are changed: raised figures
-become superscripts, columns that are drawn row by row are read downward, and margin line numbers and
-footnotes go to the end of the page.
+become superscripts, columns that are drawn row by row are read downward, tables of figures become rows, and
+margin line numbers and footnotes go to the end of the page.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
 from vault_adapter.formats.maths import raised
+from vault_adapter.formats.pdf.tables import Cell, Line, with_tables
 
 _SMALLER = 0.92
 _WIDE_GAP = 0.9
 """In font sizes. A wider gap may be a gutter or a table's, and ends a run."""
+_CELL_GAP = 0.45
 _LEAST_ROWS = 3
 _MOST_RUNS = 1000
 """A page with more is a table or a chart, and is left as it is drawn."""
@@ -44,6 +46,15 @@ class _Run:
     right: float
     y: float
     size: float
+    gaps: list[tuple[int, float, float]] = field(default_factory=list)
+    """Those that may part the cells of a tight table: the offset in `text`, and the gap's two edges."""
+
+    def cells(self) -> list[Cell]:
+        edges = [(0, 0.0, self.left), *self.gaps, (len(self.text), self.right, 0.0)]
+        return [
+            Cell(self.text[start:end].strip(), left, right)
+            for (start, _, left), (end, right, _) in pairwise(edges)
+        ]
 
 
 def arrange(words: Iterable[Word]) -> tuple[str, str]:
@@ -72,6 +83,8 @@ def _runs(words: Iterable[Word]) -> list[_Run]:
         if run and abs(y - run.y) < 0.7 * height and -height < gap < _WIDE_GAP * height:
             if run.text.isdecimal() and _is_above(run.y, run.size, word):  # The mark that opens a footnote.
                 run.text, space = raised(run.text), " "
+            if space and gap > _CELL_GAP * height:
+                run.gaps.append((len(run.text), run.right, left))
             run.text += (" " if space else "") + text
             run.right = right
             if size > run.size and len(run.text) - len(text) < 4:
@@ -185,8 +198,17 @@ def _mean_length(runs: Sequence[_Run]) -> float:
 
 
 def _joined(runs: Sequence[_Run]) -> str:
-    pieces = [run.text for run in runs[:1]]
+    lines = [[run] for run in runs[:1]]
     for last, run in pairwise(runs):
-        on_a_new_line = "\n" in run.space or (last.size and abs(last.y - run.y) > last.size)
-        pieces += "\n" if on_a_new_line else run.space[:1], run.text
-    return "".join(pieces) + "\n" * bool(runs)
+        if "\n" in run.space or (last.size and abs(last.y - run.y) > last.size):
+            lines.append([])
+        lines[-1].append(run)
+    return "".join(f"{text}\n" for text in with_tables([_line(one) for one in lines]))
+
+
+def _line(runs: Sequence[_Run]) -> Line:
+    text = runs[0].text + "".join(run.space[:1] + run.text for run in runs[1:])
+    cells = [cell for run in runs for cell in run.cells()]
+    # Text that is turned, or that steps back as a formula does, has no cells.
+    is_in_order = all(run.size for run in runs) and all(a.right < b.left for a, b in pairwise(cells))
+    return Line(text, cells if is_in_order else [])
