@@ -8,43 +8,47 @@ from itertools import islice
 
 from vault_adapter.formats.layout import MOST_ELEMENTS, Layout, too_complex
 from vault_adapter.formats.source import File, Format, NoTextError, Source
+from vault_adapter.patterns import lazy
 
 _DELIMITERS = "\t;,|"
+_FIGURE = lazy(r"(?!\s*(?:19|20)\d\d\s*$)\W*\d[\d\W]*")
+"""A year is none, since years head columns."""
 _SAMPLE = 64_000
 
 
 def write_grid(out: Layout, rows: Iterable[tuple[int, list[str]]]) -> None:
-    """Write rows, each with its line. A lone cell is a title or a note, unless it is amid a table."""
-    titles: list[tuple[int, str]] = []
+    """Write rows, each with its line. After a gap, one with no figure heads a new table."""
+    lone: list[tuple[int, list[str]]] = []  # Rows of one cell, each a title, a note or a group's label.
     after_gap = False
     for line, cells in rows:
         filled = [cell for cell in cells if cell.strip()]
         if not filled:
             after_gap = True
-            continue
-        if len(filled) == 1 and (after_gap or titles or not out.in_table):
-            titles.append((line, filled[0]))
+        elif len(filled) == 1:
+            lone.append((line, cells))
         else:
-            if titles or not out.in_table:
+            if not out.in_table or (after_gap and not any(map(_FIGURE.fullmatch, filled))):
                 out.end_table()
-                _write_titles(out, titles)
+                _write_titles(out, lone)
                 out.begin_table()
-            out.line, titles = line, []
-            out.row(cells)
-        after_gap = False
+                lone = []
+            for row_line, row in [*lone, (line, cells)]:
+                out.line = row_line
+                out.row(row)
+            lone, after_gap = [], False
     out.end_table()
-    for line, text in titles:
+    for line, cells in lone:
         out.line = line
-        out.text(text)
+        out.text("".join(cells))
         out.paragraph()
 
 
-def _write_titles(out: Layout, titles: list[tuple[int, str]]) -> None:
+def _write_titles(out: Layout, titles: list[tuple[int, list[str]]]) -> None:
     """They share one caption, since the unit is often given under the title."""
     with out.caption(leads=True):
-        for line, text in titles:
+        for line, cells in titles:
             out.line = line
-            out.text(f"{text} ")
+            out.text("".join(cells) + " ")
 
 
 def read_delimited(source: Source, file: File) -> Source:

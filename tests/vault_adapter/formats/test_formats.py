@@ -109,6 +109,28 @@ QUOTES = {
     "line numbers": ("a.pdf", drawn(rows((36, [41, 42, 43, 44]), (72, LEFT))), "p.1", STAKED, OK),
     "line numbers on the right": ("a.pdf", drawn(rows((72, LEFT), (560, [8, 9, 10, 11]))), "", STAKED, OK),
     "over a footnote": ("a.pdf", drawn(NOTE, at(72, 700, LEFT[1])), "pp.1-2", STAKED, OK),
+    "over a stamp": (
+        "a.pdf",
+        drawn(at(72, 134, LEFT[0]) + "BT /F 18 Tf 0 1 -1 0 30 300 Tm (Archive) Tj ET", at(72, 700, LEFT[1])),
+        "pp.1-2",
+        STAKED,
+        OK,
+    ),
+    "over a glyph with no name": (
+        "a.pdf",
+        drawn(at(72, 700, r"It fell by \001 12 points")),
+        "",
+        "fell by 12 points",
+        "unchecked",
+    ),
+    "over a figure": (
+        "a.pdf",
+        pdf(f"{LEFT[0]}\fHeight\nFigure 1: Trees.\n{LEFT[1]}"),
+        "",
+        STAKED,
+        "unchecked",
+    ),
+    "over other lines": ("a.pdf", pdf(f"{LEFT[0]}\nspring, never in\n{LEFT[1]}"), "", STAKED, OFF),
     "in a footnote": ("a.pdf", drawn(NOTE, at(72, 700, LEFT[1])), "p.1", "The stakes were of chestnut", OK),
     "a stamped scan": ("a.pdf", drawn(SCAN, SCAN), "", STAKED, "unchecked"),
     "one scanned page": ("a.pdf", drawn(rows((72, RIGHT)), SCAN), "p.2", STAKED, "unchecked"),
@@ -218,6 +240,16 @@ def _with_drm():
 def test_a_file_whose_text_cannot_be_had_is_unchecked_with_the_reason(name, make, said, wiki, audit):
     citation, alarms = cite(wiki, audit, name, make(), '— "The deck carries 340 walkers"')
     assert (citation["verdict"], alarms) == ("unchecked", []) and said in citation["note"]
+
+
+def test_a_pdfs_table_keeps_its_cells_apart():
+    table = rows(
+        (72, ["Site", "Marlow", "Denny"]), (200, ["Walkers", "340", ""]), (260, ["Cyclists", "125", "480"])
+    )
+    text = read_source("a.pdf", drawn(at(72, 714, "Counts in May") + table)).text
+    assert (
+        text == "Counts in May\n| Site | Walkers | Cyclists |\n| Marlow | 340 | 125 |\n| Denny |  | 480 |\n"
+    )
 
 
 def test_latex_keeps_the_files_lines():

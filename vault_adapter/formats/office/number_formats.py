@@ -21,7 +21,7 @@ BUILT_IN = {
     **dict.fromkeys((5, 6, 37, 38, 41, 42), "#,##0;(#,##0)"),
     **dict.fromkeys((7, 8, 39, 40, 43, 44), "#,##0.00;(#,##0.00)"),
     **dict.fromkeys((*range(27, 32), 36, *range(50, 59)), "yyyy-mm-dd"),
-    **dict(enumerate(("mm:ss", "[h]:mm:ss", "mm:ss", "##0.0E+0", "@"), 45)),
+    **dict(enumerate(("mm:ss", "[h]:mm:ss", "mm:ss.0", "##0.0E+0", "@"), 45)),
 }
 """The codes that a file names only by their number."""
 
@@ -160,7 +160,9 @@ def _fraction(value: Decimal, pattern: str) -> str:
 
 
 def _date(value: Decimal, pieces: list[str], from_1904: bool) -> str:
-    seconds = round(value * 86400)
+    places = pieces.count("0")  # Of a second.
+    seconds, part = divmod(round(value * 86400 * 10**places), 10**places)
+    decimals = iter(str(part).zfill(places))
     start = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)
     if not from_1904 and value < 60:  # The format counts a 29 February 1900.
         start += timedelta(days=1)
@@ -182,6 +184,8 @@ def _date(value: Decimal, pieces: list[str], from_1904: bool) -> str:
     for at, code in enumerate(codes):
         if code in words:
             text += words[code]
+        elif code == "0":
+            text += next(decimals)
         elif not _DATE_PIECE.fullmatch(code):
             text += _literal(pieces[at])
         elif code.startswith("["):

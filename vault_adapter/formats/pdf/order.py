@@ -2,7 +2,7 @@
 
 The order in which a PDF draws its text is usually right, and is kept. Only these are changed: raised figures
 become superscripts, columns that are drawn row by row are read downward, tables of figures become rows, and
-margin line numbers and footnotes go to the end of the page.
+margin numbers, stamps and footnotes go to the end of the page.
 """
 
 from collections import Counter
@@ -62,10 +62,10 @@ def arrange(words: Iterable[Word]) -> tuple[str, str]:
     runs = _runs(words)
     if len(runs) > _MOST_RUNS:
         return _joined(runs), ""
-    numbers = _line_numbers(runs)
-    runs = _by_column([run for run in runs if run not in numbers])
+    margin = _line_numbers(runs) | _stamps(runs)
+    runs = _by_column([run for run in runs if run not in margin])
     notes = _footnotes(runs)
-    aside = " ".join(run.text for run in numbers) + "\n" * bool(numbers) + _joined(list(notes))
+    aside = " ".join(run.text for run in margin) + "\n" * bool(margin) + _joined(list(notes))
     return _joined([run for run in runs if run not in notes]), aside
 
 
@@ -122,6 +122,15 @@ def _line_numbers(runs: Sequence[_Run]) -> dict[_Run, None]:
         if even and len(beside) < 2.5 * step * len(side) and _mean_length(beside) > 20:
             found |= dict.fromkeys(side)
     return found
+
+
+def _stamps(runs: Sequence[_Run]) -> dict[_Run, None]:
+    """Find the text that runs up a margin, as an archive's or a library's stamp does."""
+    upright = [run for run in runs if run.size]
+    if len(upright) <= len(runs) / 4:  # The page itself is turned.
+        return {}
+    left, right = min(run.left for run in upright), max(run.right for run in upright)
+    return dict.fromkeys(run for run in runs if not run.size and not left <= run.left <= right)
 
 
 def _by_column(runs: list[_Run], depth: int = 3) -> list[_Run]:

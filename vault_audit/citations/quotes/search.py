@@ -20,6 +20,7 @@ from vault_adapter.tracking.tracked_vault import TrackedVault
 from vault_audit.citations import places
 from vault_audit.citations.cited import PageSources
 from vault_audit.core.quotes.diff import Near, nearest_passage
+from vault_audit.core.quotes.floats import is_parted_by_a_float
 from vault_audit.core.quotes.holes import why_unsure
 from vault_audit.core.quotes.matcher import Fault, Found, find_quote, has_words, rarest_words
 from vault_audit.core.quotes.speakers import changes_speaker
@@ -225,6 +226,8 @@ def _why_a_miss_proves_nothing(match: QuoteMatch) -> str:
     source, near = match.source, match.near
     if not near and _is_scanned(source, match.locator):
         return f"{source.path} has no text there, so it may be a scan."
+    if source.has_pages and is_parted_by_a_float(match.quote.text, source.text):
+        return f"The quote's words are in {source.path}, but a figure or a table stands among them."
     # Every encoding reads ASCII alike.
     differing = [change.quoted + change.original for change in near.changes] if near else [match.quote.text]
     if source.guessed_encoding and not all(map(str.isascii, differing)):
