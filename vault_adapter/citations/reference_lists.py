@@ -189,7 +189,7 @@ def _markers(page: Page, lists: list[ReferenceList]) -> Iterator[NumberMarker]:
 
 def places_in(text: str, start: int, end: int) -> dict[int, Locator]:
     """Read a marker such as `[1, p. 2; 3]` into each number's place. Other words make it no marker."""
-    places = {}
+    places: dict[int, Locator] = {}
     for part in _PART.finditer(text, start, end):
         found = list(locators_in(text, *part.span("place")))
         rest = blank(
