@@ -1,6 +1,8 @@
 """Write one self-contained HTML file that shows a page beside its sources. It is made to be sent on."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterable
 from html import escape
 from pathlib import Path, PurePosixPath
 
@@ -51,13 +53,16 @@ def render_evidence(ws: Workspace, page: Page, result: PageResult, *, at_length:
     }
     markers |= {(note.start, note.body_start): f"{note.label} " for note in page.footnotes if note.label}
     passages = _passages_by_source(groups)
+    folders = _Folders(ws, result, passages)
     sections = "\n".join(
-        f'<section id="{name}" class="cards">{"".join(map(_card, group))}</section>'
+        f'<section id="{name}" class="cards">{"".join(_card(card, folders) for card in group)}</section>'
         for name, group in groups.items()
     )
-    notes = "".join(f"<p>{_message(note)}</p>" for note in result.not_run)
-    sources = "\n".join(_source(ws, path, shown, at_length) for path, shown in passages.items())
-    files = {*passages, *(citation.source for citation in result.citations if citation.source)}
+    sources = "\n".join(
+        f'<section class="source"><h2>{escape(folders.hide(path))}</h2>'
+        f"{_source(ws, path, shown, at_length)}</section>"
+        for path, shown in passages.items()
+    )
     return fill_template(
         "citewatch.evidence",
         "view",
@@ -66,24 +71,28 @@ def render_evidence(ws: Workspace, page: Page, result: PageResult, *, at_length:
         made=ws.now().strftime("%Y-%m-%d %H:%M"),
         legend=_legend(result),
         meter="".join(f'<i class="{claim.status}"></i>' for claim in sorted(result.claims, key=_by_status)),
-        notes=_without_folders(ws, files, notes),
+        notes="".join(f"<p>{_message(folders.hide(note))}</p>" for note in result.not_run),
         page=PageHtml(page, marks, markers),
-        cards=_without_folders(ws, files, sections),
-        sources=_without_folders(ws, files, sources)
-        or '<p class="hint">No passage of any source was found for this page.</p>',
+        cards=sections,
+        sources=sources or '<p class="hint">No passage of any source was found for this page.</p>',
     )
 
 
-def _without_folders(ws: Workspace, files: set[str], html: str) -> str:
-    """Take out where things are on the owner's computer, which a message or a source's path may tell."""
-    for path in files:
-        if path.startswith("../"):
-            html = html.replace(escape(path), escape(f"…/{PurePosixPath(path).name}"))
-    for folder in (ws.vault.root, ws.state_dir, Path.home()):
-        # A folder such as `/` or `/root` tells nothing, and may well be among a source's own words.
-        if len(folder.parts) > 2:
-            html = html.replace(escape(str(folder)), "…")
-    return html
+class _Folders:
+    """Where things are on the owner's computer, which a message or a source's path may tell."""
+
+    def __init__(self, ws: Workspace, result: PageResult, shown: Iterable[str]) -> None:
+        findings = (*result.findings, *result.accepted, *result.dismissed)
+        files = {*shown, *(one.source or "" for one in result.citations), *(one.source for one in findings)}
+        outside = {str(PurePosixPath(path).parent) for path in files if path.startswith("../")}
+        own = {str(folder) for folder in (ws.vault.root, ws.state_dir, Path.home())}
+        self._folders = sorted(outside | own, key=len, reverse=True)
+
+    def hide(self, text: str) -> str:
+        for folder in self._folders:
+            if folder.strip("./"):
+                text = text.replace(folder, "…")
+        return re.sub(r"(?<!\S)\.\./\S*/", "…/", text)
 
 
 def _legend(result: PageResult) -> str:
@@ -100,7 +109,7 @@ def _by_status(claim: ClaimResult) -> int:
     return Coverage._fields.index(claim.status)
 
 
-def _card(card: Card) -> str:
+def _card(card: Card, folders: _Folders) -> str:
     html = f"<h2>{escape(card.title)}<small>{escape(card.judge)}</small></h2>"
     if card.standing in _STANDINGS:
         html += f'<p class="standing">{_STANDINGS[card.standing]}</p>'
@@ -109,9 +118,12 @@ def _card(card: Card) -> str:
         sides += _side("Page", "", card.words)
     if evidence := card.evidence:
         sides += _side(
-            "Source", f"{evidence.source} {evidence.place.label}", evidence.words, evidence.heading
+            "Source",
+            f"{folders.hide(evidence.source)} {evidence.place.label}",
+            evidence.words,
+            evidence.heading,
         )
-    html += f'<p>{_message(card.message)}</p><div class="sides">{sides}</div>'
+    html += f'<p>{_message(folders.hide(card.message))}</p><div class="sides">{sides}</div>'
     return f'<div class="card {card.tone}">{html}</div>'
 
 
@@ -146,5 +158,4 @@ def _source(ws: Workspace, path: str, passages: list[tuple[str, Evidence]], at_l
         for card, evidence in passages
         for span in stretches(source, evidence.place.spans)
     ]
-    html = source_html(source, shown, at_length=at_length)
-    return f'<section class="source"><h2>{escape(path)}</h2>{html}</section>'
+    return source_html(source, shown, at_length=at_length)

@@ -167,3 +167,13 @@ def test_a_claim_that_nobody_has_judged_shows_what_it_quotes(pump, cli):
         "claims"
     ]
     assert (claim["status"], claim["evidence"]["text"]) == ("unchecked", "It must not run dry")
+
+
+def test_the_file_does_not_tell_the_way_to_a_source_outside_the_vault(wiki, cli, configure, tmp_path):
+    library = tmp_path / "Private Papers"
+    library.mkdir()
+    (library / "m.md").write_text("The kiln holds 46 litres.\n")
+    configure(f"source_roots = ['{library}']\n")
+    wiki.page("p", "---\nsources: ['../Private Papers/m.md']\n---\nThe kiln holds 64 litres.\n")
+    html = evidence_file(cli, wiki)
+    assert "…/m.md" in html and "Private" not in html

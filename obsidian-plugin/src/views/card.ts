@@ -66,7 +66,9 @@ export function renderButtons(
 function renderEvidence(side: HTMLElement, { source, place, heading, words }: Evidence): void {
   const caption = side.createDiv("citewatch-caption");
   caption.createSpan({ cls: "citewatch-label", text: "Source" });
-  caption.createSpan({ cls: "citewatch-where", text: `${source} ${place}` });
+  // The way to a file outside the vault is long, and its own folder tells it from any other.
+  const name = source.startsWith("../") ? `…/${source.split("/").slice(-2).join("/")}` : source;
+  caption.createSpan({ cls: "citewatch-where", text: `${name} ${place}` });
   if (heading) side.createDiv({ cls: "citewatch-heading", text: heading, attr: { dir: "auto" } });
   renderWords(side, words);
 }
