@@ -44,7 +44,7 @@ class _Wanted(NamedTuple):
 
 def with_other_sources(cover: Cover, reported: Sequence[Observation]) -> list[Observation]:
     """Add to each finding the source that backs its claim, where one does, with a fix that cites it."""
-    wanted = {}
+    wanted: dict[int, _Wanted] = {}
     for at, one in enumerate(reported):
         finding = one.finding
         if finding and one.claim is not None and finding.code in (*_OF_A_DETAIL, *_OF_A_CLAIM):
