@@ -19,8 +19,8 @@ from daemon.service.install import service_state
 from daemon.service.task_scheduler import opens_a_window
 from vault_adapter.errors import CitewatchError
 from vault_adapter.files.git import in_git
-from vault_adapter.sources import zotero
 from vault_adapter.sources.cache import Sources
+from vault_adapter.sources.library import zotero
 from vault_adapter.vault.discovery import find_root
 from vault_adapter.vault.silenced import damage
 from vault_adapter.vault.vault import Vault

@@ -3,7 +3,14 @@
 from typing import Literal, NamedTuple
 
 Problem = Literal[
-    "missing", "not-source", "uncached", "no-text", "no-submodule", "unknown-key", "no-bibliography"
+    "missing",
+    "not-source",
+    "uncached",
+    "no-text",
+    "no-submodule",
+    "unknown-key",
+    "unknown-work",
+    "no-bibliography",
 ]
 """Why a target leads to no file.
 
@@ -38,5 +45,7 @@ class Resolution(NamedTuple):
     """For an unknown key, the most similar one in the bibliography. For code, where the file may be now."""
     urls: tuple[str, ...] = ()
     """The web addresses whose copies were looked for. Without paths, fetching them would bring the text."""
+    absent: str = ""
+    """The file that is named and is not there."""
     folders: tuple[str, ...] = ()
     """Folders that are too large to read whole. `paths` then has only a sample of each."""

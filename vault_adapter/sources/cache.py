@@ -15,11 +15,11 @@ from vault_adapter.files.read import MB, SOURCE_LIMIT, read_bytes
 from vault_adapter.formats.registry import format_of, read_source
 from vault_adapter.formats.source import PdfPage, Section, Source
 from vault_adapter.markdown.page import Page
-from vault_adapter.sources.bib_entries import Entry
-from vault_adapter.sources.bibliographies import Bibliographies
-from vault_adapter.sources.fetch_records import ABSTRACT_SUFFIX, FetchRecords
+from vault_adapter.sources.fetch_records import PARTIAL_SUFFIX, FetchRecords
 from vault_adapter.sources.folders import Folders
 from vault_adapter.sources.fuzzy_names import SourceNames, is_private
+from vault_adapter.sources.library.bib_entries import Entry
+from vault_adapter.sources.library.bibliographies import Bibliographies
 from vault_adapter.sources.resolve import Lookup
 from vault_adapter.sources.source_page import named_bibliographies
 from vault_adapter.sources.url_index import UrlIndex
@@ -156,8 +156,7 @@ class Sources:
         data = self._bytes_of(path)
         try:
             source = self._extract(path, data, read_other)
-            record = self.fetched.of_copy(path, source.sha)
-            if path.endswith(ABSTRACT_SUFFIX) or (record and record.partial):
+            if path.endswith(PARTIAL_SUFFIX):
                 source = replace(source, partial=True)
             marks = len(source.cues) + len(source.line_marks)
             entry = _Read(signatures, source, len(source.text) + len(source.unseen) + 64 * marks + _OVERHEAD)

@@ -24,10 +24,11 @@ Outcome = Literal[
 ]
 """`closed` is a wall or a robots.txt, and `refused` is one of citewatch's own limits."""
 
-ABSTRACT_SUFFIX = ".abstract.html"
+PARTIAL_SUFFIX = ".partial.html"
+"""An abstract or a teaser is named apart, so that the whole text can later take the usual name."""
 IN_VAULT = ".citewatch-fetched"
 
-_COPY_NAME = re.compile(r"([a-z0-9-]+-[0-9a-f]{8})(?:\.abstract)?\.[a-z0-9]+")
+_COPY_NAME = re.compile(r"([a-z0-9-]+-[0-9a-f]{8})(?:\.partial)?\.[a-z0-9]+")
 
 
 class FetchRecord(msgspec.Struct, frozen=True, omit_defaults=True):

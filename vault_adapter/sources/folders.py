@@ -34,6 +34,16 @@ _TABLES = """
 """
 
 
+def files_if_meant(vault: Vault, place: str, written: str) -> list[str]:
+    """List a folder that a page names. A bare word means one only among the sources, or as a submodule."""
+    on_disk = Path(os.path.normpath(vault.root / place))
+    if place in vault.source_dirs or not os.path.isdir(on_disk):  # noqa: PTH112 - it never raises
+        return []
+    if "/" in written or vault.is_source(f"{place}/") or vault.repository.submodule_of(on_disk) == on_disk:
+        return files_in_folder(vault, place)
+    return []
+
+
 def files_in_folder(vault: Vault, folder: str) -> list[str]:
     """List what may be read of a folder in the vault, or in the repository around it."""
     if folder.startswith("../"):

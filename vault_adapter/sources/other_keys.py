@@ -8,7 +8,7 @@ from vault_adapter.citations.target import Resolution, Target
 from vault_adapter.formats.registry import format_of, may_hold_text, suffix_of
 from vault_adapter.markdown.page import Page
 from vault_adapter.patterns import lazy
-from vault_adapter.sources.bib_entries import BIBLIOGRAPHY_SUFFIXES
+from vault_adapter.sources.library.bib_entries import BIBLIOGRAPHY_SUFFIXES
 from vault_adapter.sources.source_page import DeclaredSource, is_sources_key
 from vault_adapter.vault.vault import Vault
 

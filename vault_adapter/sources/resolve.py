@@ -1,9 +1,7 @@
 """Follow a citation's target to the files that it means."""
 
-import os
 import posixpath
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import unquote
 
@@ -13,22 +11,21 @@ from vault_adapter.files.listing import fold_name
 from vault_adapter.formats.registry import may_hold_text
 from vault_adapter.markdown.page import Page
 from vault_adapter.patterns import lazy
-from vault_adapter.sources import zotero
-from vault_adapter.sources.attachments import attachments
-from vault_adapter.sources.authors import AuthorYear, only_fit
-from vault_adapter.sources.bib_entries import Entry, attached_files
-from vault_adapter.sources.bibliographies import Bibliographies, nearest_key
 from vault_adapter.sources.code_files import absent_submodule, code_at, code_elsewhere
-from vault_adapter.sources.fetch_records import ABSTRACT_SUFFIX, FetchRecords
-from vault_adapter.sources.folders import files_in_folder
+from vault_adapter.sources.folders import files_if_meant
 from vault_adapter.sources.fuzzy_names import SourceNames, missing
+from vault_adapter.sources.library import zotero
+from vault_adapter.sources.library.attachments import attachments
+from vault_adapter.sources.library.authors import AuthorYear, only_fit
+from vault_adapter.sources.library.bib_entries import Entry, attached_files
+from vault_adapter.sources.library.bibliographies import Bibliographies, nearest_key
 from vault_adapter.sources.other_keys import is_source_file, under_other_keys
 from vault_adapter.sources.source_lines import is_file_name
 from vault_adapter.sources.source_page import Named, is_source_page, is_synthesis, named_sources, own_citekey
 from vault_adapter.sources.summaries import is_summary, may_be_summary
 from vault_adapter.sources.summarised import file_summarised, own_addresses
 from vault_adapter.sources.url_index import UrlIndex
-from vault_adapter.sources.urls import cached_stem, document_id, work_url
+from vault_adapter.sources.web_copies import WebCopies, how_to_get
 
 _LONGEST_PATH = 1024
 _ARXIV_ID = lazy(r"(?<!\d)(\d{4})[.-](\d{4,5})(?!\d)")
@@ -46,7 +43,7 @@ class Lookup:
         self._bibliographies = bibliographies
         self._folder = folder
         self._followed: set[str] = set()
-        self._addresses: dict[str, None] = {}
+        self._copies = WebCopies(names, urls)
         self._folders: dict[str, None] = {}
         self.signatures: dict[str, str] = {}
         self.lasting = True
@@ -54,7 +51,8 @@ class Lookup:
 
     def locate(self, target: Target) -> Resolution:
         found = self._past_summaries(self._find(target))
-        return found._replace(urls=tuple(self._addresses), folders=tuple(self._folders))
+        self.lasting = self.lasting and self._copies.lasting
+        return found._replace(urls=tuple(self._copies.looked_for), folders=tuple(self._folders))
 
     def _past_summaries(self, found: Resolution) -> Resolution:
         """Put the sources that a summary names in its place, however the summary was reached."""
@@ -98,7 +96,9 @@ class Lookup:
         if found is None:
             what = "No page or source is called" if target.kind == "page" else "There is no file"
             name = target.value.replace("\\_", "_")
-            return missing(f"{what} {name}.", "Correct the name, or put the source in raw/.")
+            return missing(f"{what} {name}.", "Correct the name, or put the source in raw/.")._replace(
+                absent=name
+            )
         return self._as_source(found)
 
     def _as_source(self, found: Resolution) -> Resolution:
@@ -138,17 +138,12 @@ class Lookup:
         """Find a folder that is a source as a whole, or the absent submodule that a path leads into."""
         if "\0" in written or len(written) > _LONGEST_PATH or not written.strip("./ "):
             return None
-        vault = self._vault
         places = list(dict.fromkeys(self._names.places(written.strip(), folder)))
-        if absent := absent_submodule(vault, places):
+        if absent := absent_submodule(self._vault, places):
             self.lasting = False
             return absent
         for place in places:
-            on_disk = Path(os.path.normpath(vault.root / place))
-            is_meant = "/" in written or vault.repository.submodule_of(on_disk) == on_disk
-            if place in vault.source_dirs or not (is_meant or vault.is_source(f"{place}/")):
-                continue
-            if os.path.isdir(on_disk) and (files := files_in_folder(vault, place)):  # noqa: PTH112 - it never raises
+            if files := files_if_meant(self._vault, place, written):
                 self._folders[place] = None
                 return Resolution((files[0],), f"{place}/ was searched for the files that fit this page.")
         return None
@@ -164,53 +159,12 @@ class Lookup:
         for found in leads.values():
             said = f"{found.via} was inferred to stand for this URL, which it names."
             return found._replace(note=f"{said} {found.note}".strip())
-        return missing(f"{url} has no cached copy.", _how_to_cache(url), problem="uncached")
+        return missing(f"{url} has no cached copy.", how_to_get(url), problem="uncached")
 
     def _copy_of(self, url: str) -> Resolution | None:
         if url.startswith("zotero:"):
             return self._zotero(url)
-        if copies := self._fetched(url):
-            return self._names.one_of(copies, url)
-        return self._kept_copy_of(url) or self._abstract_of(url)
-
-    def _fetched(self, url: str) -> list[str]:
-        """Find the copy that is named after a URL, in the vault or else in the state folder."""
-        self._addresses[work_url(url)] = None
-        if copies := self._names.called(cached_stem(url)) or self._names.called(cached_stem(work_url(url))):
-            return copies
-        self.lasting = False
-        copy = FetchRecords(self._vault).copy_in_state(url)
-        return [copy] if copy and not copy.endswith(ABSTRACT_SUFFIX) else []
-
-    def _abstract_of(self, url: str) -> Resolution | None:
-        copies = self._vault.files.named(cached_stem(work_url(url)) + ABSTRACT_SUFFIX)
-        copy = copies[0] if copies else FetchRecords(self._vault).copy_in_state(url)
-        return Resolution((copy,), "Only its abstract is at hand.") if copy else None
-
-    def _kept_copy_of(self, url: str) -> Resolution | None:
-        """Find a copy that the owner has downloaded or clipped."""
-        if (identity := document_id(url)) and (found := self._by_id(*identity, wanted=url)):
-            return found
-        self.lasting = False
-        copies = [path for path in self._urls.files_from(url) if self._is_copy(path)]
-        if len(copies) < 2:
-            return (
-                self._names.one_of(copies, url, "from the URL that it gives as its origin")
-                if copies
-                else None
-            )
-        # A page that was clipped twice may have changed between, and either version may have been quoted.
-        copies.sort(key=lambda path: (len(path), path))
-        return Resolution(tuple(copies), f"{' and '.join(copies)} give this URL as their origin.")
-
-    def _by_id(self, kind: str, identifier: str, wanted: str) -> Resolution | None:
-        how = f"from the {kind} in its name"
-        unpacked = self._names.unpacked(self._names.folders_holding(identifier), how)
-        if copies := self._names.holding(identifier):
-            found = self._names.one_of(copies, wanted, how)
-            if found.paths or not unpacked:
-                return found
-        return unpacked
+        return self._copies.of(url)
 
     def _zotero(self, url: str) -> Resolution:
         if key := zotero.citekey_in(url):
@@ -266,32 +220,22 @@ class Lookup:
             self._exists(bibliography.path)
         entries = (entry for one in read for entry in one.entries.values())
         keys = only_fit(work, (entry.key for entry in entries if work.fits_entry(entry)))
-        unknown = missing(
-            f"No one entry or file is that of {written}.",
-            "Cite it by its key or its file.",
-            problem="no-text",
-        )
+        cause = f"No one entry or file is that of {written}."
+        unknown = missing(cause, "Cite it by its key or its file.", problem="unknown-work")
         if len(keys) > 1:
             return unknown
-        by_entry = self._citekey(keys[0], named) if keys else None
-        if by_entry and by_entry.paths:
+        by_entry = self._citekey(keys[0], named) if keys else unknown
+        if by_entry.paths:
             return by_entry
-        files = only_fit(
-            work, (path for path, words in self._names.name_words.items() if work.fits_name(words))
-        )
-        if (
-            files
-            and (found := self._names.one_of(files, written, "from the author and year in its name")).paths
-        ):
-            return found
-        pages = only_fit(
-            work, (path for path, words in self._names.summary_words.items() if work.fits_name(words))
-        )
-        if len(pages) == 1 and not files and self._is_note(pages[0]):
+        if files := work.among(self._names.name_words):
+            found = self._names.one_of(files, written, "from the author and year in its name")
+            return found if found.paths else by_entry
+        pages = work.among(self._names.summary_words)
+        if len(pages) == 1 and self._is_note(pages[0]):
             found = self._through_page(pages[0])
-            if found.via and (found.paths or found.problem == "uncached"):
+            if found.paths != (pages[0],) and (found.paths or found.problem == "uncached"):
                 return found
-        return by_entry or unknown
+        return by_entry
 
     def _code(self, written: str) -> Resolution:
         if found := code_at(self._names, written, self._folder, self._exists):
@@ -322,7 +266,7 @@ class Lookup:
             return Resolution((path,))
         if urls := named.urls or (own_addresses(page) if is_source_page(page) else ()):
             cause = f"{path} gives only {urls[0]}, which has no cached copy."
-            return missing(cause, _how_to_cache(urls[0]), path, "uncached")
+            return missing(cause, how_to_get(urls[0]), path, "uncached")
         if named.declared:
             cause = f"The Source line of {path} names no file."
             return missing(cause, "Put the source in raw/, and name it there.", path)
@@ -349,7 +293,7 @@ class Lookup:
                 absent = missing(
                     f"{name}, which {page.path} names, does not exist.", "Put it there, or correct that line."
                 )
-                failure = failure or found or absent
+                failure = failure or found or absent._replace(absent=name)
         if not paths:
             return failure
         if failure:
@@ -363,7 +307,7 @@ class Lookup:
         """Infer a source page's file. If it names one that is absent, only a fetched copy may stand in,
         because the named file is what its line numbers mean."""
         if absent:
-            copies = [path for url in named.urls for path in self._fetched(url)]
+            copies = [path for url in named.urls for path in self._copies.fetched(url)]
             how = "to stand in for the absent file, as the cached copy of its URL"
             return self._names.one_of(copies, page.path, how) if copies else None
         if copies := self._names.called(page.slug):
@@ -373,10 +317,10 @@ class Lookup:
             return found_copies
         for declared in under_other_keys(page):
             behind = self._path(declared.target.value, posixpath.dirname(page.path))
-            found.append(behind if behind and is_source_file(self._vault, behind) else Resolution(()))
+            if behind and is_source_file(self._vault, behind):
+                found.append(behind)
         if found_files := _joined(found):
             return found_files
-        found = [one for one in found if one.note]
         if key := own_citekey(page):
             found.append(self._citekey(key, ""))
             if found[-1].paths:
@@ -389,7 +333,7 @@ class Lookup:
         if self._vault.layout == "plain" and not self._vault.is_wiki and not is_source_page(page):
             return None
         if (paper := _ARXIV_ID.search(page.slug)) and (
-            found := self._by_id("arXiv id", f"{paper[1]}.{paper[2]}", page.path)
+            found := self._copies.by_id("arXiv id", f"{paper[1]}.{paper[2]}", page.path)
         ):
             return found
         if found := self._names.like(page.slug) or self._names.like(page.title):
@@ -425,9 +369,6 @@ class Lookup:
             return True
         return self._vault.layout == "plain" and path != page.path and self._is_summary(page.path)
 
-    def _is_copy(self, path: str) -> bool:
-        return self._vault.is_source(path) or not path.lower().endswith(".md")
-
     def _exists(self, path: str) -> bool:
         self.signatures[path] = self._vault.files.signature(path)
         return bool(self.signatures[path]) and not (self._vault.root / path).is_dir()
@@ -457,8 +398,3 @@ def _why_no_text(key: str, entries: Sequence[Entry]) -> tuple[str, str]:
         f"{files[0]}, the file of @{key}, is not in the vault or under a source root.",
         "Copy it in, or add its folder to `source_roots` in your config.toml.",
     )
-
-
-def _how_to_cache(url: str) -> str:
-    suffix = ".pdf" if url.lower().partition("#")[0].endswith(".pdf") else ".html"
-    return f"Run `citewatch fetch`, or save it as assets/{cached_stem(url)}{suffix}."

@@ -108,8 +108,11 @@ def named_sources(page: Page) -> Named:
     values += [item[:LONGEST] for key in _ATTACHMENT_KEYS for item in page.frontmatter.items(key)]
     values += [f"arXiv:{page.frontmatter.text(key)}" for key in ("arxiv", "arxiv_id")]
     values += [page.frontmatter.text(key) for key in ("arxiv", "zotero")]
+    doi = re.search(r"10\.\d{4,9}/\S+", page.frontmatter.text("doi") or page.frontmatter.text("DOI"))
     files = [named.readings for text in values[:50] for named in files_in(text)]
     urls = [url for text in values[:50] for url in urls_in(text)]
+    if doi and not urls:
+        urls.append(f"https://doi.org/{doi[0]}")
     if not files and not is_synthesis(page):
         listed = [one for is_list, names in _frontmatter_entries(page) if is_list for one in names]
         files = [

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from vault_adapter.citations.target import Resolution
 from vault_adapter.markdown.page import Page
 from vault_adapter.patterns import lazy
-from vault_adapter.sources.authors import AuthorYear, family_name
 from vault_adapter.sources.fuzzy_names import SourceNames, slug_of, words_of
+from vault_adapter.sources.library.authors import AuthorYear, family_name
 from vault_adapter.sources.urls import arxiv_id, doi_of
 
 _IDENTIFIER = lazy(

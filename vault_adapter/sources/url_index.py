@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from vault_adapter.patterns import lazy
+from vault_adapter.sources.fetch_records import PARTIAL_SUFFIX
 from vault_adapter.sources.source_lines import urls_in
 from vault_adapter.sources.source_page import SOURCE_KEYS
 from vault_adapter.sources.urls import arxiv_id, canonical, identity
@@ -78,7 +79,8 @@ class UrlIndex:
         return bool(in_a_wiki) or is_named_as_report(path)
 
     def _origins(self, path: str) -> frozenset[str]:
-        head = self._vault.head(path)
+        # A part that was fetched must not pass for a whole copy by the address that it gives itself.
+        head = "" if path.endswith(PARTIAL_SUFFIX) else self._vault.head(path)
         if "://" not in head:
             return frozenset()
         # The pattern is slow, so it gets only the lines that could match.

@@ -42,12 +42,24 @@ class ResolvedReference(NamedTuple):
     unreadable: bool = False
     """Its file is there, but is damaged, locked or only a pointer."""
     no_submodule: bool = False
+    absent: str = ""
+    """The file that is named and is not there."""
     urls: tuple[str, ...] = ()
     """The web addresses that it has."""
     records: tuple[FetchRecord, ...] = ()
     """What fetching those gave."""
     folders: tuple[str, ...] = ()
     """The large folders that its sources were chosen from."""
+
+    @property
+    def can_be_fetched(self) -> bool:
+        """Whether fetching may bring its text, or more of it."""
+        if self.sources:
+            return any(record.try_again for record in self.records)
+        settled = {
+            one.url for one in self.records if one.outcome not in ("saved", "no-answer") or one.partial
+        }
+        return any(url not in settled and not video_id(url) for url in self.urls)
 
     @property
     def is_dead(self) -> bool:
@@ -64,10 +76,7 @@ class ResolvedReference(NamedTuple):
         if self.no_submodule:
             return Reason.NO_SUBMODULE
         if self.urls and (self.uncached or self.status == "no-text") and not self.unreadable:
-            settled = [one for one in self.records if one.outcome not in ("saved", "no-answer")]
-            if len(settled) + sum(bool(video_id(url)) for url in self.urls) >= len(self.urls):
-                return Reason.NOT_FETCHABLE
-            return Reason.NOT_FETCHED
+            return Reason.NOT_FETCHED if self.can_be_fetched else Reason.NOT_FETCHABLE
         if self.unreadable or self.temporary:
             return Reason.SOURCE_UNREADABLE
         return Reason.NOT_AT_HAND if self.status == "no-text" else Reason.SOURCE_MISSING
@@ -179,11 +188,13 @@ class PageSources:
 
 
 def _unresolved(name: str, found: Resolution) -> ResolvedReference:
-    lead = ResolvedReference(name, note=found.note, cause=found.note, nearest=found.nearest)
+    lead = ResolvedReference(
+        name, note=found.note, cause=found.note, nearest=found.nearest, absent=found.absent
+    )
     if found.problem == "unknown-key":
         return lead._replace(status="unknown-key")
     if found.problem == "no-submodule":
         return lead._replace(status="no-text", no_submodule=True)
-    if found.problem in ("no-text", "uncached", "no-bibliography"):
+    if found.problem in ("no-text", "uncached", "no-bibliography", "unknown-work"):
         return lead._replace(status="no-text", uncached=found.problem == "uncached")
     return lead

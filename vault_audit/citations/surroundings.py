@@ -34,7 +34,7 @@ def surroundings(page: Page, view: TrackedVault) -> Surroundings:
     def is_known(target: Target) -> bool:
         found = view.locate(target, page.path)
         if target.kind == "work":
-            return bool(found.paths or found.urls)
+            return bool(found.paths) or found.problem != "unknown-work"
         return bool(found.paths) or found.problem != "not-source"
 
     return Surroundings(vault.link_style, is_wiki, link_kind, has_key, work, is_known)

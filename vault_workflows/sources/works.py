@@ -100,6 +100,8 @@ def _name_of(reference: Reference | DeclaredSource, lead: ResolvedReference) -> 
     """Name a work alike however it is cited: by its folder, its URL, its file, or else as it is written."""
     if lead.folders:
         return f"{lead.folders[0]}/"
+    if lead.absent:
+        return lead.absent
     if lead.urls:
         return lead.urls[0]
     if lead.sources:
@@ -115,9 +117,7 @@ def _work(ws: Workspace, name: str, lead: ResolvedReference) -> Work:
     if lead.is_complete:
         return Work(name, "at-hand", files, step="", note=note, can_be_fetched=False)
     state: State = "partial" if any(source.has_text for source in lead.sources) else "missing"
-    can_be_fetched = lead.reason is Reason.NOT_FETCHED and (
-        not lead.sources or any(record.try_again for record in lead.records)
-    )
+    can_be_fetched = lead.can_be_fetched
     if can_be_fetched:
         step = "Run `citewatch fetch`."
     elif any(record.outcome in ("no-such-work", "another-work") for record in lead.records):

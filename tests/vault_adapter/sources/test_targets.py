@@ -11,8 +11,8 @@ import pytest
 from tests.documents import pdf
 from vault_adapter.citations.target import Target
 from vault_adapter.markdown.parse import parse_page
-from vault_adapter.sources import bibliographies
-from vault_adapter.sources.bib_entries import attached_files
+from vault_adapter.sources.library import bibliographies
+from vault_adapter.sources.library.bib_entries import attached_files
 from vault_adapter.sources.source_page import declared_sources
 from vault_workflows.audit.staleness import dependents
 

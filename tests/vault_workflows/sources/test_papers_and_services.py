@@ -105,6 +105,13 @@ def test_only_doi_org_can_say_that_a_doi_does_not_exist(web, fetch):
     assert fetch("https://doi.org/10.5555/fen.2")["outcome"] == "no-answer"
 
 
+def test_a_source_page_whose_file_was_never_committed_is_fetched_by_its_doi(wiki, web, fetch, audit, paper):
+    web.serve(OPENALEX, {"best_oa_location": {"pdf_url": paper}})
+    wiki.page("fens", "---\nsource: raw/fens.pdf\ndoi: 10.5555/fen.1\n---\n")
+    fetch("[[fens]]")
+    assert verdicts(audit(wiki, "p")) == ["supported"]
+
+
 def test_a_key_s_doi_is_fetched(wiki, web, cli, audit, paper, waits):
     web.serve(OPENALEX, {"best_oa_location": {"pdf_url": paper}})
     wiki.put("refs.bib", "@article{reed2019, title={Footfall on Fenland Bridges}, doi={10.5555/fen.1}}")

@@ -101,9 +101,11 @@ def test_an_article_about_walls_is_no_wall(web, fetch):
 @pytest.mark.parametrize(
     "mark", ["<p>Already a subscriber?</p>", '<meta name="citation_title" content="Fen bridge">']
 )
-def test_a_teaser_or_an_abstract_accuses_nothing(wiki, web, fetch, audit, mark):
+def test_a_teaser_or_an_abstract_accuses_nothing_and_yields_to_a_whole_copy(wiki, web, fetch, audit, mark):
     assert fetch(web.serve("/bridge", f"<html>{LONG[:900]}{mark}</html>"))["partial"]
     assert verdicts(audit(wiki, "p")) == ["unchecked"]
+    wiki.put("raw/clipped.md", f"---\nsource: {web.url}/bridge\n---\n{SENTENCE}\n")
+    assert verdicts(audit(wiki, "p")) == ["supported"]
 
 
 def test_the_page_of_a_paper_leads_to_its_pdf(wiki, web, fetch, audit):

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from vault_adapter.errors import UnreadableError
 from vault_adapter.files.read import decode
 from vault_adapter.formats.registry import format_of, suffix_of
-from vault_adapter.sources.fetch_records import FetchRecord
+from vault_adapter.sources.fetch_records import PARTIAL_SUFFIX, FetchRecord
 from vault_audit.core.web.client import PoliteClient, host_of
 from vault_audit.core.web.fetch import Fetched, FetchError
 from vault_audit.core.web.getting.model import Copy, NoCopyError, require_success
@@ -101,7 +101,7 @@ def _page_copy(reply: Fetched, body: bytes, page: WebPage) -> Copy:
         record = replace(record, partial=True, note="It is only the paper's abstract.")
     elif page.is_teaser:
         record = replace(record, partial=True, note="Only its beginning is free to read.")
-    return Copy(body, ".html", record)
+    return Copy(body, PARTIAL_SUFFIX if record.partial else ".html", record)
 
 
 def _record(reply: Fetched) -> FetchRecord:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from vault_adapter.sources.fetch_records import ABSTRACT_SUFFIX, FetchRecord
+from vault_adapter.sources.fetch_records import PARTIAL_SUFFIX, FetchRecord
 from vault_adapter.sources.urls import arxiv_id, doi_of
 from vault_audit.core.web.client import PoliteClient
 from vault_audit.core.web.getting import open_access, pmc
@@ -180,7 +180,7 @@ class _Paper:
         why = self._unanswered or self._refusal or "It has no open copy."
         note = f"Only its abstract could be had. {why}"
         record = FetchRecord(final_url=self._wanted.url, version="abstract", partial=True, note=note)
-        return Copy(html.encode(errors="replace"), ABSTRACT_SUFFIX, record)
+        return Copy(html.encode(errors="replace"), PARTIAL_SUFFIX, record)
 
     def _with_details(self, record: FetchRecord) -> FetchRecord:
         entry = self._entry

@@ -14,8 +14,8 @@ from vault_adapter.files.disk_cache import DiskCache
 from vault_adapter.files.listing import is_hidden
 from vault_adapter.files.read import SOURCE_LIMIT, read_bytes
 from vault_adapter.patterns import lazy
-from vault_adapter.sources.bib_entries import BIBLIOGRAPHY_SUFFIXES, Entry, parse_bibliography
 from vault_adapter.sources.fuzzy_names import is_private, relative_path
+from vault_adapter.sources.library.bib_entries import BIBLIOGRAPHY_SUFFIXES, Entry, parse_bibliography
 from vault_adapter.vault.obsidian import plugin_bibliographies
 from vault_adapter.vault.vault import Vault
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from vault_adapter.citations.target import Resolution
 from vault_adapter.files.listing import fold_name
 from vault_adapter.formats.registry import may_hold_text
-from vault_adapter.sources import zotero
-from vault_adapter.sources.bib_entries import Entry, attached_files
-from vault_adapter.sources.bibliographies import Bibliography
 from vault_adapter.sources.fuzzy_names import SourceNames, words_of
+from vault_adapter.sources.library import zotero
+from vault_adapter.sources.library.bib_entries import Entry, attached_files
+from vault_adapter.sources.library.bibliographies import Bibliography
 
 _ANY_WORK_S = {"full", "text", "fulltext", "pdf", "main", "paper", "article", "document", "final", "the"}
 _TELLING_WORDS = 3

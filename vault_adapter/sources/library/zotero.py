@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from vault_adapter.files.read import read_head
 from vault_adapter.patterns import lazy
 from vault_adapter.sources.fuzzy_names import SourceNames, relative_path
-from vault_adapter.sources.zotero_database import attachments_of
+from vault_adapter.sources.library.zotero_database import attachments_of
 
 _ITEM = lazy(r"(?:/items/(?:\d+_)?|://[\w-]+/\d+_)([A-Z0-9]{8})(?![\w-])")
 _CITEKEY = lazy(r"/items/(?:@|bbt:)([^\s/?#]+)")

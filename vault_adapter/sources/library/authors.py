@@ -1,11 +1,11 @@
 """Find the one entry or file that an author and a year, such as "Stone et al. 2029", can mean."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from vault_adapter.sources.bib_entries import Entry
 from vault_adapter.sources.fuzzy_names import words_of
+from vault_adapter.sources.library.bib_entries import Entry
 
 _PARTICLES = ("van", "von", "de", "der", "den")
 
@@ -38,6 +38,10 @@ class AuthorYear(NamedTuple):
             return False
         first = self.authors[0]
         return first in (names[0], "".join(names[:2]), *(names[0].removeprefix(one) for one in _PARTICLES))
+
+    def among(self, named: Mapping[str, list[str]]) -> list[str]:
+        """Return the files that fit, given the words of each one's name."""
+        return only_fit(self, (path for path, words in named.items() if self.fits_name(words)))
 
     def has_letter(self, name: str) -> bool:
         return bool(re.search(rf"{self.year}{self.letter}(?![a-z])", name.lower()))

@@ -1,0 +1,1 @@
+"""The works that a bibliography or Zotero lists, and the way from each to its files."""
