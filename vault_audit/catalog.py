@@ -13,6 +13,7 @@ _GROUPS = {
         "citations.codes",
         "citations.source_codes",
         "citations.checks.figures",
+        "citations.checks.names",
         "citations.checks.uncited",
         "citations.checks.works",
         "citations.checks.code_lines",

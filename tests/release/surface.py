@@ -33,7 +33,7 @@ REPORTING = [
     "dismiss --list",
     *("evidence kiln", "baseline --no-write", "baseline --yes", "baseline --list", "baseline --remove --yes"),
     *("sweep", "status", "service status", "doctor", "explain quote-altered", "verify kiln"),
-    *("mark-verified kiln firing --verifier me", "confidence", "search kiln"),
+    *("mark-verified kiln firing --verifier me --accept-unchecked", "confidence", "search kiln"),
     *("coherence conflict --judge local", "coherence kiln --check"),
     *(
         "facts annual-report.md --judge local",

@@ -66,18 +66,24 @@ LOCATOR_OFF = Code(
 CLAIM_UNSUPPORTED = Code(
     "claim-unsupported",
     "error",
-    finds="A claim that its source contradicts, or does not speak of.",
+    finds="A claim that its source contradicts, or does not speak of. Where code finds it, it is a warning.",
     matters="The citation lends the claim an authority that it does not have.",
     remedy="Say what the source says, or cite one that backs the claim.",
     verdict="unsupported",
+    example=Example(
+        "The vent opens after each firing.^[raw/source.md]", "The vent opens before each firing."
+    ),
 )
 CLAIM_OVERSTATED = Code(
     "claim-overstated",
     "warning",
-    finds="A claim that its source backs only in part, or that the judge doubts and code cannot settle.",
+    finds="A claim that its source backs only in part, or only with a hedge or a bound.",
     matters="The rest of the claim has no source.",
     remedy="Read the passage, and trim the claim to it. If it does back the claim, dismiss the finding.",
     verdict="partial",
+    example=Example(
+        "Wear raises the waste by 17 times.^[raw/source.md]", "Wear raises the waste by up to 17 times."
+    ),
 )
 CLAIM_CONTRADICTS_QUOTE = Code(
     "claim-contradicts-quote",

@@ -36,10 +36,6 @@ class Observation(NamedTuple):
     """A later audit of the same text may get further."""
 
     @classmethod
-    def of(cls, finding: Finding, verdict: Verdict, passage: Passage | None = None) -> "Observation":
-        return cls(verdict, finding.message, finding, finding.source, passage)
-
-    @classmethod
     def unchecked(cls, reason: Reason, note: str = "", source: str | None = None) -> "Observation":
         return cls("unchecked", note, source=source, reason=reason)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.conftest import NO_MODEL
+from tests.conftest import NO_MODEL, PUMP
 from vault_adapter.markdown.edits import apply_edits
 from vault_audit.judges.protocols import Claims, Support
 from vault_workflows.audit.pipeline import audit_snapshot
@@ -15,6 +15,7 @@ TABLE = "| Part | Life |\n|---|---|\n"
 def fixed(pump, configure):
     """Flag the claim that holds `tough`, and return the page as its fix leaves it, or None with no fix."""
     configure(NO_MODEL)
+    pump.put("raw/pump.md", f"{PUMP}\nGrades are a_tough and a_soft.\n")
     pump.page("Seal", "# Seal\n")
 
     def run(text, corrected):

@@ -101,7 +101,7 @@ def test_a_cut_negation_is_reported_unless_the_sentence_keeps_it(found):
 
 
 def test_a_true_quotation_does_not_vouch_for_the_rest_of_its_sentence(found):
-    assert found(f'The bridge was built by the Prussian army as a prison, and "{TRUE}".^[raw/fen.md]\n') == []
+    assert found(f'The bridge was built by the army as a prison, and "{TRUE}".^[raw/fen.md]\n') == []
     assert verdicts(found.page) == ["unchecked"]
 
 

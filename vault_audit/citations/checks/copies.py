@@ -12,7 +12,7 @@ from vault_adapter.patterns import lazy
 from vault_audit.citations.claims.cover import Cover, Nearby
 from vault_audit.citations.claims.find import Claim
 from vault_audit.citations.observation import Observation
-from vault_audit.core.document.alignment import LONGEST, Leftover, leftovers, words_in
+from vault_audit.core.document.alignment import Leftover, words_in
 from vault_audit.core.document.document import Document
 from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.document.stance import context_of, is_disowned
@@ -31,11 +31,11 @@ _LABEL_ENDS = lazy(r"[\0*_`)\] ]*(?::|[—–]|- )")
 
 def check_copy(cover: Cover, claim: Claim) -> Iterator[Observation]:
     sentence = claim.sentence
-    if sentence.end - sentence.start > LONGEST:
-        return
     for nearby, quoted in _candidates(cover, claim):
         document = Document.of_source(nearby.source)
-        if not _says_the_same(sentence, nearby.sentence, quoted) or is_disowned(document, nearby.sentence):
+        if not _says_the_same(cover, claim, nearby.sentence, quoted) or is_disowned(
+            document, nearby.sentence
+        ):
             continue
         if _means_the_same(cover.document, sentence, document, nearby.sentence, is_quoted=bool(quoted)):
             note = "It says no more than its quote." if quoted else "The source has this sentence."
@@ -56,19 +56,15 @@ def _candidates(cover: Cover, claim: Claim) -> Iterator[tuple[Nearby, Sequence[S
                 yield nearby, ()
 
 
-def _says_the_same(claim: Sentence, passage: Sentence, quoted: Sequence[Span]) -> bool:
-    if has_hole(passage.text) or passage.end - passage.start > 2 * LONGEST:
+def _says_the_same(cover: Cover, claim: Claim, passage: Sentence, quoted: Sequence[Span]) -> bool:
+    if has_hole(passage.text):
         return False
-    if "row" in (claim.kind, passage.kind):
-        return _is_the_same_row(claim, passage)
-    if claim.text.rstrip(".") == passage.text.rstrip("."):
-        return True
-    mine = words_in(claim)
-    if not mine:
+    if "row" in (claim.sentence.kind, passage.kind):
+        return _is_the_same_row(claim.sentence, passage)
+    alignment = cover.aligned(claim, passage)
+    if alignment.shared < 2:
         return False
-    found = leftovers(mine, words_in(passage))
-    shared = len(mine) - sum(len(one.mine) for one in found)
-    return shared >= 2 and all(_weighs_nothing(claim, passage, one, quoted) for one in found)
+    return all(_weighs_nothing(claim.sentence, passage, one, quoted) for one in alignment.leftovers)
 
 
 def _is_the_same_row(claim: Sentence, passage: Sentence) -> bool:
@@ -88,7 +84,7 @@ def _weighs_nothing(claim: Sentence, passage: Sentence, leftover: Leftover, quot
         return leftover.is_first and _is_a_label(claim, passage, leftover)
     start, end = leftover.their_span
     words = passage.visible
-    if _QUALIFIES.search(words, start, end) or negations_in(words[start:end]):
+    if _QUALIFIES.search(words, start, end) or negations_in(words[start:end], passage.text):
         return False
     if quoted and not any(
         first < passage.start + end and passage.start + start < last for first, last in quoted

@@ -5,19 +5,21 @@ from collections.abc import Iterator, Sequence
 
 from vault_adapter.formats.source import Source, has_hole
 from vault_adapter.markdown.page import Block
+from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
 from vault_audit.citations.claims.cover import Cover, CoveringSources, Nearby, nearest_in
 from vault_audit.citations.claims.find import Claim
+from vault_audit.citations.claims.flag import flag
 from vault_audit.citations.claims.rival_figures import correction, rival_of
 from vault_audit.citations.observation import Observation
 from vault_audit.core.document.document import Document
 from vault_audit.core.document.sentence import Sentence
+from vault_audit.core.document.stance import is_example
 from vault_audit.core.finding import Code, Example
 from vault_audit.core.reasons import Reason
 from vault_audit.core.text.amounts import with_implied
 from vault_audit.core.text.derived import derivation
 from vault_audit.core.text.figures import Figure
-from vault_audit.core.text.words import finder
 from vault_audit.judges.protocols import Excerpt
 
 FIGURE_NOT_IN_SOURCE = Code(
@@ -30,9 +32,6 @@ FIGURE_NOT_IN_SOURCE = Code(
     example=Example(page="The dose is 250 mg.^[raw/source.md]", source="Adults take a dose of 250 mcg."),
 )
 
-_EXAMPLE = finder("examples")
-_EXAMPLE_HEADING = lazy(r"\A(?:worked |an? )?(?:example|sample)\b(?! size)|\bexample\Z", re.I)
-_SET_APART = lazy(r'\(["“][^"”]{1,300}["”]\)|\A["“][^"”]{1,300}["”]\Z')
 _COUNTS_A_LIST = lazy(r"(?: \w+){1,3} (?:listed|shown) (?:below|above)")
 _MOST_IN_A_SENTENCE = 50
 _NEAR_COPY = 0.6
@@ -55,14 +54,18 @@ def _check(cover: Cover, sentence: Sentence, covering: CoveringSources) -> Itera
     """A figure beside a source that is not at hand may be in that source."""
     if not covering.complete:
         return
-    absent: dict[tuple[object, ...], Figure] = {}
+    absent: dict[Span, Figure] = {}
     for figure in sentence.figures:
         if not figure.is_specific or _names_a_link(cover, sentence, figure):
             continue
         if cover.is_in_marker(sentence.start + figure.start):
             continue
         if not any(Document.of_source(source).holds(figure) for source in covering.sources):
-            absent.setdefault((figure.values, figure.units), figure)
+            is_repeated = any(
+                (one.values, one.units) == (figure.values, figure.units) for one in absent.values()
+            )
+            if not is_repeated:
+                absent.setdefault(figure.amount, figure)  # The two ends of a range are one fault.
     if not absent:
         return
     whole = [Excerpt(source, ((0, len(source.text)),)) for source in covering.sources]
@@ -93,13 +96,13 @@ def _report(
     shown, rival = _rival(sentence, figure, nearest)
     is_replaced = rival is not None and shown is not None and shown.share >= _NEAR_COPY
     # A figure that is changed in the source's own example is as wrong as any other.
-    copies_an_example = is_replaced and shown and rival and _is_example(shown.sentence, rival)
+    copies_an_example = is_replaced and shown and rival and is_example(shown.sentence, rival.start)
     elsewhere = next((one for one in cover.every_source if Document.of_source(one).holds(figure)), None)
     if elsewhere:
         excuse = f"It is in {elsewhere.path}, which the page cites elsewhere."
     elif worked_out := _worked_out(sentence, figure, present, nearest):
         excuse = worked_out
-    elif _is_example(sentence, figure) and not copies_an_example:
+    elif is_example(sentence, figure.start) and not copies_an_example:
         excuse = "It may be only an example."
     elif _is_in_code(cover, sentence, figure) and not is_replaced:
         excuse = "It may only describe the page's own code."
@@ -108,26 +111,18 @@ def _report(
     # Speech recognition garbles figures.
     is_minor = bool(excuse) or any(source.is_transcript for source in covering.sources)
 
-    quantity = sentence.wording.plain(
-        (sentence.start + figure.quantity[0], sentence.start + figure.quantity[1])
-    )
-    if figure.in_range:
-        quantity = figure.written
-    passage = shown.passage if shown else None
-    span = sentence.start + figure.start, sentence.start + figure.end
-    finding = FIGURE_NOT_IN_SOURCE.at(
-        cover.page.line_of(span[0]),
+    quantity = figure.written if figure.in_range else sentence.words_at(figure.quantity)
+    return flag(
+        FIGURE_NOT_IN_SOURCE,
+        sentence,
+        (figure.start, figure.end),
         f"{quantity[:1].upper()}{quantity[1:]} is not in {covering.named}. {excuse}".strip(),
-        claim=sentence.text,
-        source=(shown.source if shown else covering.sources[0]).path,
-        evidence=passage.text if passage else "",
+        shown,
+        source=covering.sources[0].path,
         fixes=correction(sentence, figure, shown.sentence, rival) if shown and rival and not is_minor else (),
-        severity="info" if is_minor else None,
+        severity="info" if is_minor else "warning",
         subject=figure.written,
-        span=span,
-        place=passage.place if passage else None,
     )
-    return Observation.of(finding, "partial", passage)
 
 
 def _rival(
@@ -158,16 +153,6 @@ def _worked_out(
         ]
     worked_out = derivation(figure, after, known)
     return f"It can be worked out as {worked_out}." if worked_out else ""
-
-
-def _is_example(sentence: Sentence, figure: Figure) -> bool:
-    """Tell whether the sentence, its heading or a made-up request in quote marks shows an example."""
-    words = sentence.visible
-    if _EXAMPLE.search(words, 0, figure.start):
-        return True
-    if sentence.heading and sentence.heading.block.info != "1" and _EXAMPLE_HEADING.search(sentence.section):
-        return True
-    return any(found.start() < figure.start < found.end() for found in _SET_APART.finditer(words))
 
 
 def _is_in_code(cover: Cover, sentence: Sentence, figure: Figure) -> bool:

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable
 
+from vault_audit.citations.checks.attribution import check_attribution
 from vault_audit.citations.checks.code_lines import check_code_lines
 from vault_audit.citations.checks.copies import check_copy
+from vault_audit.citations.checks.differences import check_differences
 from vault_audit.citations.checks.figures import check_described_figures, check_figures
 from vault_audit.citations.checks.form import check_form, check_labels
+from vault_audit.citations.checks.names import check_names
 from vault_audit.citations.checks.own import check_own
 from vault_audit.citations.checks.quotations import check_quotations
 from vault_audit.citations.checks.quotes import check_quotes
@@ -37,6 +40,9 @@ OF_THE_PAGE: tuple[Callable[[Cover], Iterable[Observation]], ...] = (
 
 OF_A_CLAIM: tuple[Callable[[Cover, Claim], Iterable[Observation]], ...] = (
     check_figures,
+    check_differences,
+    check_attribution,
+    check_names,
     check_copy,
 )
 """Each is given a claim that has a source with text."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from vault_adapter.citations.locator import Locator
 from vault_adapter.citations.model import Citation, Reference
 from vault_adapter.formats.source import Source
+from vault_adapter.formats.text import CODE
 from vault_adapter.markdown.own_marks import is_own, own_marks
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.ranges import Span
@@ -18,6 +19,7 @@ from vault_audit.citations.cited import PageSources
 from vault_audit.citations.claims.find import Claim, find_claims
 from vault_audit.citations.claims.page_sources import page_sources
 from vault_audit.citations.quotes.search import QuoteMatch, match_quotes
+from vault_audit.core.document.alignment import Alignment, align
 from vault_audit.core.document.document import Document
 from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.result import Passage
@@ -33,6 +35,11 @@ class CoveringSources(NamedTuple):
     """Those that have text."""
     complete: bool
     """Every source that is cited is at hand in full, so what none of them says is not in the sources."""
+
+    @property
+    def can_accuse(self) -> bool:
+        """Whether their very words count against a claim. Speech is garbled, and code is not prose."""
+        return self.complete and not any(one.is_transcript or one.format is CODE for one in self.sources)
 
     @property
     def named(self) -> str:
@@ -76,6 +83,7 @@ class Cover:
         self._covering: dict[tuple[int, ...], CoveringSources] = {}
         self._excerpts: dict[tuple[tuple[int, ...], ...], tuple[Excerpt, ...]] = {}
         self._nearest: dict[int, list[Nearby]] = {}
+        self._aligned: dict[tuple[int, Sentence], Alignment] = {}
 
     def in_focus(self, span: Span) -> bool:
         if self._focus is None:
@@ -189,6 +197,11 @@ class Cover:
         if claim.number not in self._nearest:
             self._nearest[claim.number] = nearest_in(self.excerpts(claim), claim.sentence.terms)
         return self._nearest[claim.number]
+
+    def aligned(self, claim: Claim, passage: Sentence) -> Alignment:
+        if (claim.number, passage) not in self._aligned:
+            self._aligned[claim.number, passage] = align(claim.sentence, passage)
+        return self._aligned[claim.number, passage]
 
 
 def nearest_in(excerpts: Sequence[Excerpt], query: Collection[str], limit: int = _NEAREST) -> list[Nearby]:

@@ -29,6 +29,25 @@ def rival_of(claim: Sentence, figure: Figure, passage: Sentence) -> Figure | Non
     return ranked[0][1]
 
 
+def is_of_a_kind(claim: Sentence, figure: Figure, passage: Sentence, other: Figure) -> bool:
+    """Tell whether a source's figure is another answer to the question that the claim's figure answers."""
+    if other.is_label or other.is_year != figure.is_year or backs(other, figure):
+        return False
+    if figure.units and other.units:
+        return any(mine.kind == theirs.kind for mine in figure.units for theirs in other.units)
+    if figure.is_year or (passage.kind == "row" and not other.counts):
+        return True
+    nouns = (_counted(claim, figure), _counted(passage, other))
+    return not nouns[0].isdisjoint(nouns[1])
+
+
+def _counted(sentence: Sentence, figure: Figure) -> set[str]:
+    """Return the terms of a figure's noun or unit, and of its column."""
+    cell = sentence.cell_at(figure.start)
+    unit = sentence.visible[figure.amount[1] : figure.quantity[1]]
+    return set(terms(f"{figure.counts} {unit} {cell.header if cell else ''}"))
+
+
 def correction(claim: Sentence, figure: Figure, passage: Sentence, rival: Figure) -> tuple[Fix, ...]:
     """Offer the source's whole quantity: both ends of a range, and its unit and bound where those differ."""
     mine, theirs = list(figure.amount), list(rival.amount)
@@ -39,7 +58,7 @@ def correction(claim: Sentence, figure: Figure, passage: Sentence, rival: Figure
     if figure.units != rival.units and rival.quantity[1] > rival.amount[1]:
         mine[1], theirs[1] = figure.quantity[1], rival.quantity[1]
     span = claim.start + mine[0], claim.start + mine[1]
-    right = passage.wording.plain((passage.start + theirs[0], passage.start + theirs[1]))
+    right = passage.words_at((theirs[0], theirs[1]))
     written = claim.wording.text[span[0] : span[1]]
     # Half of a pair of marks, or of a link, must not go.
     if written != claim.wording.plain(span) or not right:

@@ -11,7 +11,7 @@ from vault_audit.core.text.words import word_set
 _FILLERS = word_set("fillers")
 _SAME = {"are": "is", "has": "have", "does": "do", "were": "was", "these": "this"}
 """Forms that only agree with their subject."""
-LONGEST = 1000
+LONGEST = 1500
 """Characters up to which a sentence is aligned."""
 
 
@@ -32,18 +32,54 @@ class Leftover(NamedTuple):
     shared_before: int
     shared_after: int
     """How many words the two have in common just before it, and just after it."""
-    at: int
-    """The offset in the claim at which it stands."""
-    is_first: bool
-    is_last: bool
+    after: int
+    their_after: int
+    """Where the last shared word before it ends, in the claim and in the source's sentence."""
+    next_word: Span
+    their_next_word: Span
+    """The first shared word after it, if there is one."""
+
+    @property
+    def is_first(self) -> bool:
+        return not self.shared_before
+
+    @property
+    def is_last(self) -> bool:
+        return not self.shared_after
+
+    @property
+    def is_pinned(self) -> bool:
+        """Whether enough is shared around it to show that the two sides speak of the same thing."""
+        return self.shared_before + self.shared_after >= 3
+
+    @property
+    def size(self) -> int:
+        return max(len(self.mine), len(self.theirs))
+
+    @property
+    def marked(self) -> Span:
+        """The claim's words to point at: its own, or else the one before which the source has more."""
+        return self.my_span if self.mine else self.next_word
 
     @property
     def my_span(self) -> Span:
-        return (self.mine[0].start, self.mine[-1].end) if self.mine else (self.at, self.at)
+        return (self.mine[0].start, self.mine[-1].end) if self.mine else (self.after, self.after)
 
     @property
     def their_span(self) -> Span:
-        return (self.theirs[0].start, self.theirs[-1].end) if self.theirs else (0, 0)
+        return (
+            (self.theirs[0].start, self.theirs[-1].end)
+            if self.theirs
+            else (self.their_after, self.their_after)
+        )
+
+
+class Alignment(NamedTuple):
+    leftovers: list[Leftover]
+    """The places where the two differ, in order."""
+    shared: int
+    likeness: float
+    """The share of the claim's words that the source's sentence has in the same order."""
 
 
 def words_in(sentence: Sentence) -> list[Word]:
@@ -61,25 +97,34 @@ def words_in(sentence: Sentence) -> list[Word]:
     return words
 
 
-def leftovers(mine: Sequence[Word], theirs: Sequence[Word]) -> list[Leftover]:
-    """Return the places where a claim's words and a source's differ, in order."""
-    my_keys, their_keys = [word.key for word in mine], [word.key for word in theirs]
-    if my_keys == their_keys:
-        return []
-    steps = SequenceMatcher(None, my_keys, their_keys, autojunk=False).get_opcodes()
+def align(claim: Sentence, passage: Sentence) -> Alignment:
+    if max(claim.end - claim.start, passage.end - passage.start) > LONGEST:
+        return Alignment([], 0, 0)
+    if claim.text.rstrip(".") == passage.text.rstrip("."):
+        return Alignment([], len(claim.text.split()) + len(claim.terms), 1)
+    mine, theirs = words_in(claim), words_in(passage)
+    matcher = SequenceMatcher(
+        None, [word.key for word in mine], [word.key for word in theirs], autojunk=False
+    )
+    steps = matcher.get_opcodes()
     sizes = [0, *(stop - first for _, first, stop, _, _ in steps), 0]
     found = []
     for number, (kind, first, stop, their_first, their_stop) in enumerate(steps):
         if kind != "equal":
-            found.append(
-                Leftover(
-                    mine=mine[first:stop],
-                    theirs=theirs[their_first:their_stop],
-                    shared_before=sizes[number],
-                    shared_after=sizes[number + 2],
-                    at=mine[first].start if first < len(mine) else mine[-1].end,
-                    is_first=number == 0,
-                    is_last=number == len(steps) - 1,
-                )
+            leftover = Leftover(
+                mine=mine[first:stop],
+                theirs=theirs[their_first:their_stop],
+                shared_before=sizes[number],
+                shared_after=sizes[number + 2],
+                after=_span_at(mine, first - 1)[1],
+                their_after=_span_at(theirs, their_first - 1)[1],
+                next_word=_span_at(mine, stop),
+                their_next_word=_span_at(theirs, their_stop),
             )
-    return found
+            found.append(leftover)
+    shared = len(mine) - sum(len(one.mine) for one in found)
+    return Alignment(found, shared, shared / max(len(mine), 1))
+
+
+def _span_at(words: Sequence[Word], number: int) -> Span:
+    return (words[number].start, words[number].end) if 0 <= number < len(words) else (0, 0)

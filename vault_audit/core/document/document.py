@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice, takewhile
 
 from vault_adapter.formats.source import Source
 from vault_adapter.markdown.page import Page
@@ -85,6 +86,17 @@ class Document:
             if sentence.kind == "row":
                 tables.setdefault(sentence.group, []).append(sentence)
         yield from tables.values()
+
+    def table_of(self, row: Sentence) -> list[Sentence]:
+        """Return the rows of the table that has this row, without its header."""
+        below = islice(self.sentences, row.header.number + 1 if row.header else row.number + 1, None)
+        return list(takewhile(lambda one: one.group == row.group, below))
+
+    @cached_property
+    def sample(self) -> str:
+        """Some long sentences from all through it, which tell its language better than its code does."""
+        prose = [one for one in self.sentences if one.whole and one.end - one.start > 40] or self.sentences
+        return " ".join(one.text for one in prose[:: 1 + len(prose) // 30])
 
     def backing(self, figure: Figure) -> Iterator[tuple[Sentence, Figure]]:
         """Yield the figures that back a claim's, each with its sentence. One may come twice."""

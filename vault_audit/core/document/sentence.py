@@ -9,6 +9,7 @@ from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
 from vault_audit.core.document.wording import Wording
 from vault_audit.core.text.figures import LONGEST_READ, Figure, declared_in, figures_in_visible
+from vault_audit.core.text.names import Name, names_in
 from vault_audit.core.text.polarity import negations_in
 from vault_audit.core.text.terms import terms
 from vault_audit.core.text.tokens import Token, tokens_of_visible
@@ -28,7 +29,7 @@ class Cell(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Sentence:
-    """The offsets of its tokens and figures count from `start`."""
+    """The offsets of its tokens, figures and names count from `start`."""
 
     wording: Wording
     start: int
@@ -120,7 +121,7 @@ class Sentence:
         """What a search knows it by."""
         return frozenset(terms(self.statement))
 
-    @property
+    @cached_property
     def visible(self) -> str:
         """`written` with NULs for all that a reader does not see."""
         return self.wording.visible(
@@ -141,8 +142,16 @@ class Sentence:
         return figures
 
     @cached_property
+    def names(self) -> list[Name]:
+        return names_in(self.visible, self.figures)
+
+    @cached_property
     def negations(self) -> list[str]:
         return negations_in(self.text)
+
+    def words_at(self, span: Span) -> str:
+        """Return a stretch as a reader sees it. `span` counts from the start of the sentence."""
+        return self.wording.plain((self.start + span[0], self.start + span[1]))
 
     def cell_at(self, offset: int) -> Cell | None:
         """`offset` counts from the start of the sentence."""

@@ -1,10 +1,16 @@
-"""Tell whether a source asserts a sentence that it holds."""
+"""Tell how a document means a sentence: as its own statement, as one that it rejects, or as an example."""
 
+import re
+
+from vault_adapter.patterns import lazy
 from vault_audit.core.document.document import Document
 from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.text.words import finder
 
 _DISOWNING = finder("disowning")
+_EXAMPLE = finder("examples")
+_EXAMPLE_HEADING = lazy(r"\A(?:worked |an? )?(?:example|sample)\b(?! size)|\bexample\Z", re.I)
+_SET_APART = lazy(r'\(["“][^"”]{1,300}["”]\)|\A["“][^"”]{1,300}["”]\Z')
 _RETORT = 40
 """A sentence up to this long that opens with a pronoun, such as "It is not.", may deny the one before."""
 
@@ -34,3 +40,13 @@ def is_disowned(document: Document, sentence: Sentence) -> bool:
     if after is None or not after.refers_back or len(after.text) > _RETORT:
         return False
     return bool(_DISOWNING.search(after.text) or (after.negations and after.text.count(" ") < 4))
+
+
+def is_example(sentence: Sentence, at: int) -> bool:
+    """Tell whether a sentence, its heading or a made-up request in quote marks shows an example at `at`."""
+    words = sentence.visible
+    if _EXAMPLE.search(words, 0, at):
+        return True
+    if sentence.heading and sentence.heading.block.info != "1" and _EXAMPLE_HEADING.search(sentence.section):
+        return True
+    return any(found.start() < at < found.end() for found in _SET_APART.finditer(words))

@@ -38,7 +38,9 @@ _BOUND_AFTER = lazy(
     rf"(?P<plus>\+(?!\d))|{_GAP}(?:\w+ )?(?:(?P<over>{any_of('or_over')})|(?P<under>{any_of('or_under')}))"
 )
 _RANGE_GAP = lazy(rf"{_GAP}(?:[-–—~]|{any_of('range_joiners')}){_GAP}")
-_IN_A_NAME_BEFORE = lazy(rf"(?:[A-Za-z#§/\\@]|\w[._]|[A-Za-z][-‑]|\d:|(?i:{any_of('labels')}){_GAP}\(?)\Z")
+_IN_A_NAME_BEFORE = lazy(
+    rf"(?:[A-Za-z#§/\\@]|\w[._]|[A-Za-z][-‑]|\d:|(?i:{any_of('labels', 'versions')}){_GAP}\(?)\Z"
+)
 _IN_A_NAME_AFTER = lazy(r":\d|\.x\b|_\w|/\d|[A-Za-z]+\d|(?<=-\d\d)-\d\d\b")
 _DECADE = lazy(r"(?<=\d0)['’]?s\b")
 _NAME_BEFORE = lazy(rf"\b(?P<name>[A-Z][\w+#]*)\)?{_GAP}(?<=[\s\0*`])\Z")

@@ -1,0 +1,107 @@
+"""Check that each name in a claim stands in the sources that cover it."""
+
+from collections.abc import Iterator
+
+from vault_adapter.formats.source import Source, has_hole
+from vault_audit.citations.claims.cover import Cover
+from vault_audit.citations.claims.find import Claim
+from vault_audit.citations.claims.flag import cutting, flag
+from vault_audit.citations.observation import Observation
+from vault_audit.core.document.document import Document
+from vault_audit.core.document.lexicon import Lexicon, lexicon_of
+from vault_audit.core.document.stance import is_example
+from vault_audit.core.finding import Code, Example, Severity
+from vault_audit.core.reasons import Reason
+from vault_audit.core.text.language import is_english, language_of
+from vault_audit.core.text.lists import is_an_item
+from vault_audit.core.text.names import Name
+
+NAME_NOT_IN_SOURCE = Code(
+    "name-not-in-source",
+    "warning",
+    finds="A name, acronym, identifier or version that is in none of the sources that cover its claim.",
+    matters="A model fills in such details from its memory, and the citation then vouches for them.",
+    remedy="Cut or correct the name, or cite a source that has it.",
+    verdict="partial",
+    example=Example(
+        page="The kiln is run by an Orton controller.^[raw/source.md]", source="A controller runs the kiln."
+    ),
+)
+
+_NAMED = 3
+
+
+def check_names(cover: Cover, claim: Claim) -> Iterator[Observation]:
+    sentence, covering = claim.sentence, cover.covering(claim)
+    if not covering.can_accuse:
+        return
+    absent = [name for name in sentence.names if not _is_in(covering.sources, name, claim)]
+    absent = [name for name in absent if not _is_the_pages_own(cover, claim, name)]
+    absent = [name for name in absent if not _is_in(cover.every_source, name, claim)]
+    if not absent:
+        return
+    language = _language(sentence.text, covering.sources[0])
+    if language is None:
+        return
+    # German gives every noun a capital.
+    absent = [name for name in absent if name.kind != "proper" or language != "de"]
+    absent = [name for name in absent if name.kind == "proper" or not is_example(sentence, name.start)]
+    absent = [name for name in absent if name.kind != "acronym" or not _is_spelled_out(name, sentence.text)]
+    if not absent:
+        return
+
+    absent.sort(key=lambda name: name.may_be_shorthand)
+    words = list(dict.fromkeys(name.written for name in absent))
+    listed = ", ".join(f"“{word}”" for word in words[:_NAMED]) + " and more" * (len(words) > _NAMED)
+    message = f"{listed} {'is' if len(words) == 1 else 'are'} not in {covering.named}."
+    span, shown = (absent[0].start, absent[0].end), next(iter(cover.nearest(claim)), None)
+    if shown and has_hole(shown.sentence.text):
+        yield Observation.unchecked(Reason.HOLE)
+        return
+    severity: Severity = "warning"
+    if absent[0].may_be_shorthand and not is_an_item(sentence.visible, (absent[0].start, absent[0].end)):
+        severity, message = "info", f"{message} It may be only shorthand."
+    source = covering.sources[0].path
+    yield flag(
+        NAME_NOT_IN_SOURCE,
+        sentence,
+        span,
+        message,
+        shown,
+        source=source,
+        fixes=cutting(sentence, span),
+        severity=severity,
+    )
+
+
+def _is_spelled_out(name: Name, claim: str) -> bool:
+    return f"({name.written})" in claim or Lexicon(claim.replace(name.written, " ")).has(name)
+
+
+def _is_in(sources: tuple[Source, ...], name: Name, claim: Claim) -> bool:
+    return any(lexicon_of(source).has(name, claim.sentence.written) for source in sources)
+
+
+def _is_the_pages_own(cover: Cover, claim: Claim, name: Name) -> bool:
+    """Tell whether it is the page's subject, a link, a tag, or a word that the page has in lower case."""
+    page, at = cover.page, claim.sentence.start + name.start
+    if cover.is_in_marker(at):
+        return True
+    if page.text[at - 1 : at] in ("#", "@") or any(link.start <= at < link.end for link in page.links):
+        return True
+    if name.kind == "proper" and f" {name.written.lower()}" in page.prose:
+        return True
+    subject = [page.path, page.title, *page.frontmatter.items("aliases")]
+    subject += [f"{link.text} {link.target}" for link in page.links if not link.external]
+    return Lexicon("\n".join(subject)).has(name)
+
+
+def _language(claim: str, source: Source) -> str | None:
+    """Return the language that a claim shares with its source. Across languages, a name may be translated."""
+    prose = Document.of_source(source).sample
+    if is_english(claim) and is_english(prose):
+        return "en"
+    if is_english(claim) or is_english(prose):
+        return None
+    theirs = language_of(prose)
+    return theirs if language_of(claim, theirs) == theirs else None

@@ -1,0 +1,53 @@
+"""Build the observation by which code flags some words of a claim."""
+
+from vault_adapter.markdown.edits import Edit
+from vault_adapter.markdown.ranges import Span
+from vault_audit.citations.claims.cover import Nearby
+from vault_audit.citations.observation import Observation
+from vault_audit.core.document.sentence import Sentence
+from vault_audit.core.finding import Code, Fix, Severity
+from vault_audit.core.text.lists import without_item
+
+
+def flag(
+    code: Code,
+    claim: Sentence,
+    words: Span,
+    message: str,
+    shown: Nearby | None,
+    *,
+    source: str = "",
+    fixes: tuple[Fix, ...] = (),
+    severity: Severity = "warning",
+    subject: str = "",
+) -> Observation:
+    """`words` counts from the start of the claim. `source` is named where no passage is shown."""
+    span = claim.start + words[0], claim.start + words[1]
+    passage = shown.passage if shown else None
+    finding = code.at(
+        claim.wording.line_of(span[0]),
+        message,
+        claim=claim.text,
+        source=passage.source if passage else source,
+        evidence=passage.text if passage else "",
+        fixes=fixes,
+        severity=severity,
+        subject=subject or claim.words_at(words),
+        span=span,
+        place=passage.place if passage else None,
+    )
+    return Observation(
+        verdict="partial", note=message, finding=finding, source=finding.source, passage=passage
+    )
+
+
+def cutting(claim: Sentence, item: Span) -> tuple[Fix, ...]:
+    """Offer to cut some words, if they are an item of a list within the claim."""
+    start, end = item
+    while claim.written[start - 1 : start] == claim.written[end : end + 1] in ("`", "*"):
+        start, end = start - 1, end + 1
+    cut = without_item(claim.visible, (start, end))
+    if cut is None:
+        return ()
+    (start, end), words = cut
+    return (Fix(f"Cut “{claim.words_at(item)}”", (Edit(claim.start + start, claim.start + end, words),)),)
