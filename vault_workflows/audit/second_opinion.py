@@ -29,7 +29,8 @@ def review_if_due(ws: Workspace, result: PageResult) -> PageResult:
         return result
     reviewer = LOCAL.name if named == "auto" else named
     is_local = reviewers_for(ws, reviewer)[0].judge is LOCAL
-    if is_local and not ws.judge.is_on and not ws.judges.local_reviewer.is_downloaded():
+    may_download = ws.judge.is_on and not ws.judge.is_program
+    if is_local and not may_download and not ws.judges.local_reviewer.is_downloaded():
         return result
     if stamp_stands(ws, vault.read_page(result.path), local=is_local):
         return recount_stamp(ws, result)

@@ -140,7 +140,8 @@ class LargeJudge:
         state = self._state(question)
         if isinstance(state, Support):
             return state
-        error = self._failed[state]
+        # Another process may have moved the claim on to its second look meanwhile.
+        error = self._failed.get(state) or UnavailableError("The judge has yet to look again.", retry=True)
         queued = isinstance(error, QueuedError)
         return Support(
             "unchecked", error.reason, self.model.model, retry=error.retry, failed=True, queued=queued
