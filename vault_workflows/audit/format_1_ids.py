@@ -5,8 +5,7 @@ records only the code. A search or a judge chose the passage, so each likely str
 """
 
 import re
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
 from itertools import combinations, product
 
 from vault_adapter.errors import UnreadableError
@@ -21,45 +20,60 @@ from vault_workflows.workspace.workspace import Workspace
 
 _PIECE = lazy(r"""\S.*?(?:[.!?…][)\]"'”’»*_`]*(?=\s)|[,;](?=\s)|[。！？；，]|$)""", re.M)
 """Words up to a place where a passage may have ended."""
-_NUMBER = lazy(r"\d+(?:[.,]\d+)*")
+_ONCE_CALLED = {
+    "quote-edited": ("quote-altered", "quote-not-found"),
+    "quote-altered": ("quote-not-found",),
+    "claim-overstated": ("claim-unsupported",),
+    "name-not-in-source": ("claim-overstated", "claim-unsupported"),
+}
+"""The codes, as grave or graver, that the same fault may have had."""
+_NUMBER = lazy(r"\d+(?:[.,]\d+)*[%kKMB]?")
 _LONGEST_PASSAGE = 430
 _PIECES_TRIED = 40
 _PIECES_QUOTED = 4
+_SOURCES_OF_THE_OLD_SEARCH = 9
 _MOST_SEARCHED = 500_000
 
 
-def among(ids: Collection[str], finding: Finding, path: str, ws: Workspace) -> str:
-    """Return the one of `ids` that this finding, on the page at `path`, had. Otherwise an empty string."""
-    if not ids:
+def among(ids: Mapping[str, Collection[str]], finding: Finding, path: str, ws: Workspace) -> str:
+    """Return the id that this finding, on the page at `path`, had. `ids` has the known ones, by code."""
+    codes = [code for code in (finding.code, *_ONCE_CALLED.get(finding.code, ())) if code in ids]
+    if not codes:
         return ""
-    names = list(product(_claims(finding, path, ws), _subjects(finding)))
+    names = list(product(codes, _claims(finding, path, ws), _subjects(finding)))
     for source, passage in _shown(finding, ws.sources):
-        for claim, subject in names:
-            old_id = short_hash(finding.code, claim, source, passage, subject)
-            if old_id in ids:
+        for code, claim, subject in names:
+            old_id = short_hash(code, claim, source, passage, subject)
+            if old_id in ids[code]:
                 return old_id
     return ""
 
 
 def _claims(finding: Finding, path: str, ws: Workspace) -> list[str]:
-    """The finding for a block's uncited claims may have named another of them."""
     claims = [finding.claim or finding.message]
-    if finding.code == "uncited-claim" and finding.span:
-        with suppress(UnreadableError):
-            page = ws.vault.read_page(path)
-            block = page.block_at(finding.span[0])
-            if block:
-                claims += [one.text for one in Document.of_page(page).within((block.start, block.end))]
+    if not finding.span or not finding.code.startswith(("uncited-", "quote-")):
+        return claims
+    try:
+        page = ws.vault.read_page(path)
+    except UnreadableError:
+        return claims
+    block = page.block_at(finding.span[0])
+    if block and finding.code == "uncited-claim":
+        # The finding for a block's uncited claims may have named another of them.
+        claims += [one.text for one in Document.of_page(page).within((block.start, block.end))]
+    elif block and block.quoted:
+        # A block quote took in the place or the speaker after it.
+        claims.append(page.text[block.start : block.end].lstrip(" >*_").rstrip(" \r\n*_.,;:"))
     return claims
 
 
 def _subjects(finding: Finding) -> list[str]:
     """A date, a range or an amount may have been named by another part of it."""
     if not finding.code.startswith("figure-"):
-        return [finding.subject]
+        return list({finding.subject, ""})
     written = [word for word in finding.claim.split() if finding.subject in word]
     parts = [part for word in (finding.subject, *written) for part in _NUMBER.findall(word)]
-    return list(dict.fromkeys([finding.subject, *parts]))
+    return list(dict.fromkeys([finding.subject, *parts, *(part.rstrip("%kKMB") for part in parts)]))
 
 
 def _shown(finding: Finding, sources: Sources) -> Iterator[tuple[str, str]]:
@@ -77,9 +91,14 @@ def _shown(finding: Finding, sources: Sources) -> Iterator[tuple[str, str]]:
     for rank in range(_PIECES_TRIED):
         for search in searched:
             yield from ((search.source.path, passage) for passage in search.around(rank))
-    # A judge chose its words more freely than the search did.
-    for search in searched if finding.code.startswith("claim-") else ():
-        yield from ((search.source.path, passage) for passage in search.quoted())
+    # The old search may have gone by one common word.
+    for search in searched[:_SOURCES_OF_THE_OLD_SEARCH]:
+        text = search.source.text
+        yield from ((search.source.path, text[start:end]) for start, end in search.pieces)
+    # A judge's passage, and that of a quote, may begin and end at any word.
+    if not finding.code.startswith("figure-"):
+        for search in searched[:_SOURCES_OF_THE_OLD_SEARCH]:
+            yield from ((search.source.path, passage) for passage in search.quoted())
 
 
 class _Search:

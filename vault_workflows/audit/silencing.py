@@ -68,13 +68,13 @@ def _take(ws: Workspace, path: str, entries: Sequence[Entry], left: dict[int, Fi
         if entry.format_1:
             old_ids.setdefault(entry.code, set()).add(entry.id)
     taken = {}
-    used: Counter[Entry] = Counter()
+    used: Counter[tuple[Entry, str]] = Counter()
     for index, finding in list(left.items()):
         named = by_id.get(finding.id, [])
-        old_id = format_1_ids.among(old_ids.get(finding.code, set()), finding, path, ws)
+        old_id = format_1_ids.among(old_ids, finding, path, ws)
         for entry in sorted([*named, *by_id.get(old_id, ())], key=lambda entry: not entry.dismissal):
-            if entry.dismissal or used[entry] < entry.times:
-                used[entry] += 1
+            if entry.dismissal or used[entry, finding.id] < entry.times:
+                used[entry, finding.id] += 1
                 taken[index] = entry
                 del left[index]
                 break

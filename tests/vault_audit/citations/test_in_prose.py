@@ -143,6 +143,8 @@ def test_highlights_and_words_that_are_only_picked_out_raise_no_alarm(source, te
     [
         '> *“{}”* — Reed, "Fens of old"',
         "> {}. (Reed, chapter 2)",
+        '> "{}" — Ann Reed, 12 May 2029',
+        '> "{}."\n> — Surveyor, 2029',
         "> {}. — A. Reed, surveyor",
         '> "rebuilt in 1987 after a flood" (§1)\n> "{}" (§2)',
     ],
@@ -151,3 +153,8 @@ def test_a_place_or_a_speaker_after_a_block_quote_is_not_part_of_it(quoted, foun
     page = f"---\nsources: [raw/fen.md]\n---\n{quoted}\n"
     assert found(page.format(TRUE)) == []
     assert found(page.format(TRUE.replace("340", "430"))) == [("quote-altered", "430")]
+
+
+def test_a_figure_after_a_block_quote_is_still_a_claim(found):
+    page = f'---\nsources: [raw/fen.md]\n---\n> "{TRUE}." — And 950 on Sundays\n'
+    assert found(page) == [("figure-not-in-source", "950")]

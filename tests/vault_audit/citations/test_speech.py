@@ -36,6 +36,16 @@ def test_tidied_speech_is_info_unless_its_substance_changes(transcript, old, new
     assert [one.severity for one in found] == [severity]
 
 
+@pytest.mark.parametrize(
+    ("figure", "severity"), [("4000", "warning"), ("4 billion", "warning"), ("5", "error")]
+)
+def test_a_scale_that_automatic_captions_lost_is_no_error(figure, severity, wiki):
+    said = "last year the site paid out {} dollars to all of its sellers"
+    wiki.put("raw/talk.auto.vtt", f"WEBVTT\n\n00:00:03.000 --> 00:00:09.000\n{said.format(4)}\n")
+    found = findings(wiki, f'It paid well.[^1]\n\n[^1]: raw/talk.auto.vtt [0:04] — "{said.format(figure)}"\n')
+    assert [one.severity for one in found] == [severity]
+
+
 def test_the_same_edit_of_a_text_is_a_warning_and_one_fix_mends_both_places(wiki):
     wiki.put("raw/talk.txt", TRANSCRIPTS["no times"])
     text = f'She said "{TIDY}".[^1]\n\n[^1]: raw/talk.txt §1 L1 — "{TIDY}"\n'

@@ -18,6 +18,7 @@ from vault_audit.citations import places
 from vault_audit.citations.cited import PageSources
 from vault_audit.citations.claims.find import Claim, find_claims
 from vault_audit.citations.claims.page_sources import page_sources
+from vault_audit.citations.quotes.in_prose import signatures
 from vault_audit.citations.quotes.search import QuoteMatch, match_quotes
 from vault_audit.core.document.alignment import Alignment, align
 from vault_audit.core.document.document import Document
@@ -125,7 +126,8 @@ class Cover:
 
     @cached_property
     def _markers(self) -> list[Span]:
-        return sorted({anchor for citation in self.citations for anchor in citation.anchors})
+        anchors = {anchor for citation in self.citations for anchor in citation.anchors}
+        return sorted({*anchors, *signatures(self.page)})
 
     def citing_words(self, citation: Citation) -> str:
         """Return the first sentence that cites it."""

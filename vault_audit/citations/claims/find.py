@@ -11,6 +11,7 @@ from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.ranges import Span
 from vault_audit.citations.claims.non_claims import NonClaims
 from vault_audit.citations.claims.reach import Anchor, Reach, anchors_of, reaches_of
+from vault_audit.citations.quotes.in_prose import signatures
 from vault_audit.core.document.document import Document
 from vault_audit.core.document.sentence import Sentence
 
@@ -53,7 +54,7 @@ def find_claims(page: Page, citations: Sequence[Citation]) -> PageClaims:
     ]
     document = Document.of_page(page, markers)
     reaches = {one.block.start: one for one in reaches_of(page, document.wording.text, anchors)}
-    rules = NonClaims(page, not_claims(page, citations))
+    rules = NonClaims(page, sorted([*not_claims(page, citations), *signatures(page)]))
 
     claims: list[Claim] = []
     for start, sentences in groupby(document.sentences, key=lambda sentence: sentence.block.start):

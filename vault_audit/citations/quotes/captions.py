@@ -39,13 +39,17 @@ def is_automatic(source: Source) -> bool:
 
 
 def restores_a_figure(match: QuoteMatch, change: Change) -> bool:
-    """Tell whether a changed figure is a lost percent sign put back, or one that the captions give nearby."""
+    """Tell whether a changed figure has a lost sign or scale put back, or is one that is said nearby."""
     source = match.source
     if source.is_transcript and change.quoted.rstrip("% ") == change.original:
         return True
     figures = [token for token in tokens_of(change.quoted) if token.is_figure]
     if not figures or not is_automatic(source):
         return False
+    # Speech recognition drops the zeros and the scale of a large figure, and cuts it at its spaces.
+    heard, quoted = _digits(change.original), _digits(change.quoted)
+    if heard and quoted.startswith(heard) and not quoted[len(heard) :].strip("0"):
+        return not negations_in(change.quoted) and not negations_in(change.original)
     start, end = min(match.spans)[0], max(match.spans)[1]
     beside = {token.key for token in tokens_of(match.quote.text[change.at[1] :])[:1]}
     said: set[str] = set()
@@ -123,6 +127,10 @@ def _changes_a_name(change: Change, match: QuoteMatch) -> bool:
     if heard and not _LATIN_WORD.search(heard) and not match.quote.text.isascii():
         names = {name for name in names if not name.isascii()}
     return any(partial_ratio(name, heard) < _SOUNDS_ALIKE for name in names)
+
+
+def _digits(words: str) -> str:
+    return re.sub(r"\D", "", words)
 
 
 def _values(token: Token) -> set[str]:

@@ -38,6 +38,13 @@ _SIGNATURE = lazy(r"[\s>*_.,]*(?:[(（\[§]|[—–―~]|--?\s)")
 _AFTER_THE_LAST_STOP = lazy(
     r"(?<=[.!?。！？])[ *_]*(?:[(（][^()（）\n]{1,80}[)）]\.?|(?:[—–―]|--) ?[^\W\d_a-zа-я][^\n!?]{0,80})\Z"
 )
+_SIGNED = lazy(
+    r"""(?:["”»」』.!?。][*_]*[ \t]*|^[ \t>]*)"""
+    r"(?P<signature>(?:[—–―]|--)[^\r\n]+|\([^()\r\n]+\))\.?[ \t\r]*$",
+    re.MULTILINE,
+)
+_DATE = lazy(r"\b(?:\d\d?,? (?:\w+,? )?)?(?:1[5-9]|20)\d\d(?:-\d\d){0,2}\b")
+_SIGNATURE_WORDS = 8
 _LAST_ASIDE = lazy(r"[(（][^()（）\n]{1,80}[)）]\.?\Z")
 _SUPPOSED = lazy(r"\b(?:if|when|whenever|unless|might|could|would|you|users?|someone|customer)\b")
 _AROUND = " \t\r\n\u00a0>*_"
@@ -87,6 +94,24 @@ def quotations_in(page: Page, block: Block, markers: Sequence[Span], lead_in: st
     for quotation in found:
         at, marked_at = ((block.start + start, block.start + end) for start, end in quotation[:2])
         yield quotation._replace(at=at, marked_at=marked_at)
+
+
+def signatures(page: Page) -> list[Span]:
+    """Find the places and speakers that follow block quotes. They name the work, and claim nothing."""
+    found = []
+    for block in page.blocks if page.block_quotes else ():
+        if block.quoted and block.kind == "paragraph" and block.callout in _QUOTING_CALLOUTS:
+            for signed in _SIGNED.finditer(page.text, block.start, block.end):
+                if _only_names_a_work(signed["signature"]):
+                    found.append(signed.span("signature"))
+    return found
+
+
+def _only_names_a_work(words: str) -> bool:
+    rest = blank(words, [(place.start, place.end) for place in locators_in(words, 0, len(words))])
+    opens_in_lower_case = rest.lstrip("—–―-( *_")[:1].islower()
+    states_a_figure = re.search(r"\d", _DATE.sub("", rest))
+    return not opens_in_lower_case and not states_a_figure and count_words(clauses(rest)) <= _SIGNATURE_WORDS
 
 
 def only_attributes(rest: str) -> bool:
