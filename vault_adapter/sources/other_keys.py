@@ -1,7 +1,7 @@
 """Find what may be sources under frontmatter keys of any name, such as `evidence:` or `based_on:`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from vault_adapter.citations.target import Resolution, Target
@@ -12,7 +12,7 @@ from vault_adapter.sources.library.bib_entries import BIBLIOGRAPHY_SUFFIXES
 from vault_adapter.sources.source_page import DeclaredSource, is_sources_key
 from vault_adapter.vault.vault import Vault
 
-_NAMES_A_FILE = lazy(r"\[\[|\w\.[A-Za-z][A-Za-z0-9]{1,4}(?![\w./-])|\braw/")
+_NAMES_A_FILE = lazy(r"\[\[|\.(?<=\S\.)[A-Za-z][A-Za-z0-9]{1,4}(?![\w./-])|\braw/")
 _ENTRY = lazy(r"^([^\s#:-][^:\n]*):(.*(?:\n[ \t-].*)*)", re.M)
 _LINK = lazy(r"!?\[\[([^\[\]|#]+)[^\[\]]*\]\]")
 _PLACE = lazy(r"(?:#|:\d|,? +(?:pp?\.|§|L\d|\()).*$")
@@ -21,12 +21,10 @@ _OF_ITS_NEIGHBOURS = ("related", "see", "up", "down", "next", "prev", "parent", 
 _MOST = 200
 
 
-def under_other_keys(page: Page) -> list[DeclaredSource]:
+def under_other_keys(page: Page, known: Sequence[DeclaredSource] = ()) -> list[DeclaredSource]:
     """List the values that look like files. Only those that pass `is_source_file` are sources."""
     frontmatter = page.frontmatter
-    if not any(
-        _NAMES_A_FILE.search(value) for key, value in _ENTRY.findall(frontmatter.yaml) if _may_list(key)
-    ):
+    if not _may_name_more(frontmatter.yaml, known):
         return []
     found = []
     for key, value in frontmatter.data.items():
@@ -39,6 +37,15 @@ def under_other_keys(page: Page) -> list[DeclaredSource]:
 def is_source_file(vault: Vault, found: Resolution) -> bool:
     """Say whether a value led to a source, and not to a note, a picture, a layout or a script."""
     return bool(found.paths) and all(_is_source(vault, path) for path in found.paths)
+
+
+def _may_name_more(yaml: str, known: Sequence[DeclaredSource]) -> bool:
+    """Loading YAML is slow, and most pages name no file under other keys, or only their known sources."""
+    values = "\n".join(value for key, value in _ENTRY.findall(yaml) if _may_list(key))
+    for one in known:
+        if "." in one.target.value:
+            values = values.replace(one.target.value, "")
+    return bool(_NAMES_A_FILE.search(values))
 
 
 def _is_source(vault: Vault, path: str) -> bool:

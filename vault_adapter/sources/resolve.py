@@ -21,7 +21,14 @@ from vault_adapter.sources.library.bib_entries import Entry, attached_files
 from vault_adapter.sources.library.bibliographies import Bibliographies, nearest_key
 from vault_adapter.sources.other_keys import is_source_file, under_other_keys
 from vault_adapter.sources.source_lines import is_file_name
-from vault_adapter.sources.source_page import Named, is_source_page, is_synthesis, named_sources, own_citekey
+from vault_adapter.sources.source_page import (
+    Named,
+    is_source_page,
+    is_source_path,
+    is_synthesis,
+    named_sources,
+    own_citekey,
+)
 from vault_adapter.sources.summaries import is_summary, may_be_summary
 from vault_adapter.sources.summarised import file_summarised, own_addresses
 from vault_adapter.sources.url_index import UrlIndex
@@ -227,10 +234,13 @@ class Lookup:
         by_entry = self._citekey(keys[0], named) if keys else unknown
         if by_entry.paths:
             return by_entry
+        pages = work.among(self._names.summary_words)
+        # A wiki has a page for each work, also for one whose file is absent.
+        if sum(map(is_source_path, pages)) > 1:
+            return by_entry
         if files := work.among(self._names.name_words):
             found = self._names.one_of(files, written, "from the author and year in its name")
             return found if found.paths else by_entry
-        pages = work.among(self._names.summary_words)
         if len(pages) == 1 and self._is_note(pages[0]):
             found = self._through_page(pages[0])
             if found.paths != (pages[0],) and (found.paths or found.problem == "uncached"):

@@ -142,7 +142,11 @@ def named_bibliographies(page: Page) -> str:
 
 def is_source_page(page: Page) -> bool:
     """Say whether a page calls itself the summary of a source, by its name, folder or type."""
-    return bool(_SOURCE_NAME.search(page.path) or _SOURCE_TYPE.search(page.frontmatter.yaml))
+    return is_source_path(page.path) or bool(_SOURCE_TYPE.search(page.frontmatter.yaml))
+
+
+def is_source_path(path: str) -> bool:
+    return bool(_SOURCE_NAME.search(path))
 
 
 def is_synthesis(page: Page) -> bool:

@@ -20,7 +20,20 @@ _DAYS_ARCHIVED_BEFORE = 31
 
 
 def with_allowance(cover: Cover, seen: Iterable[Observation]) -> list[Observation]:
-    return [_for_a_copy(cover, _for_code(cover, one)) if one.is_flag else one for one in seen]
+    allowed = [_for_a_copy(cover, _for_code(cover, one)) if one.is_flag else one for one in seen]
+    if any(lead.records for lead in cover.cited.leads.values()):
+        return [_by_its_url(cover, one) for one in allowed]
+    return allowed
+
+
+def _by_its_url(cover: Cover, seen: Observation) -> Observation:
+    """The path of a copy in the state folder tells a reader less than the address that the page cites."""
+    if seen.finding is None or not seen.finding.source.startswith("../"):
+        return seen
+    path = seen.finding.source
+    records = (record for lead in cover.cited.leads.values() for record in lead.records)
+    url = next((record.url for record in records if path.endswith(f"/{record.file}")), path)
+    return seen._replace(finding=seen.finding._replace(message=seen.finding.message.replace(path, url)))
 
 
 def _for_code(cover: Cover, seen: Observation) -> Observation:

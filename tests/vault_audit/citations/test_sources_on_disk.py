@@ -27,6 +27,7 @@ def mill(folder):
         f"However, Stone and Reed (2029) found this: {CLAIM.lower()}.",
         f"{CLAIM} (Reed, 2011).\n\n## References\n\n- Reed (2011). [Mills](../raw/mill_report.txt)",
         f"---\nsources: [raw/mill_report.txt]\n---\n{CLAIM}, unlike an orchard (Holt 2020).",
+        f"{CLAIM}, unlike an orchard (Holt 2020). It is old.^[mill_report.txt]",
         f"---\nevidence: raw/mill_report.txt\n---\n{CLAIM}.",
         f"---\nbased-on:\n  - [[stone-2029-tide-mill.pdf]]\n---\n{CLAIM}.",
         f"---\nread:\n  - page: 1\n    document: raw/stone-2029-tide-mill.pdf\n---\n{CLAIM}.",

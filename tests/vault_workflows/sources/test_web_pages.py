@@ -259,6 +259,7 @@ def test_one_report_in_any_folder_is_audited_and_its_folder_is_left_alone(folder
     before = folder.snapshot()
     done = cli("audit", report, "--fetch", "--open", "--judge", "none", "--format", "json")
     assert [code[:7] for code in codes(done.json["pages"][0])] == ["figure-"]
+    assert url in done.json["pages"][0]["findings"][0]["message"]
     assert "340 walkers" in open(done.err.rpartition("sources: ")[2].strip(), encoding="utf-8").read()  # noqa: SIM115, PTH123
     assert "340 walkers" in cli("evidence", report, "--judge", "none").out
     assert folder.snapshot() == before

@@ -111,7 +111,7 @@ class _ListedWorks:
     def entry_of(self, authors: str, year: str) -> Block | None:
         first = re.split(r",|\s(?:et\sal|and\s|&)", authors)[0]
         begins = re.compile(rf"[\W\d]*(?:[^\W\d]+\.? ){{0,2}}{re.escape(first)}\b.*?\b{year}\b", re.S)
-        fitting = [block for block, text in self.entries.items() if begins.match(text)]
+        fitting = [block for block, text in self.entries.items() if first in text and begins.match(text)]
         return fitting[0] if len(fitting) == 1 else None
 
     def targets(self, entry: Block) -> tuple[Target, ...]:

@@ -1,6 +1,6 @@
 """Find a page's claims, each with the citations that cover it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -56,10 +56,12 @@ def find_claims(page: Page, citations: Sequence[Citation]) -> PageClaims:
     reaches = {one.block.start: one for one in reaches_of(page, document.wording.text, anchors)}
     rules = NonClaims(page, sorted([*not_claims(page, citations), *signatures(page)]))
 
+    mentions = {number for number, one in enumerate(citations) if one.syntax == "author-year"}
+
     claims: list[Claim] = []
     for start, sentences in groupby(document.sentences, key=lambda sentence: sentence.block.start):
         reach = reaches[start]
-        for sentence, own, covering in _with_markers(list(sentences), reach):
+        for sentence, own, covering in _past_mentions(_with_markers(list(sentences), reach), mentions):
             if rules.is_claim(sentence, reach, is_marked=bool(own)):
                 carried = tuple(dict.fromkeys([one.citation for one in own if one.citation >= 0]))
                 numbers = tuple(dict.fromkeys([*[one.citation for one in covering], *reach.inherited]))
@@ -67,9 +69,25 @@ def find_claims(page: Page, citations: Sequence[Citation]) -> PageClaims:
     return PageClaims(document, claims, unread)
 
 
-def _with_markers(
-    sentences: list[Sentence], reach: Reach
-) -> Iterator[tuple[Sentence, Sequence[Anchor], Sequence[Anchor]]]:
+_Marked = tuple[Sentence, Sequence[Anchor], Sequence[Anchor]]
+
+
+def _past_mentions(marked: Iterator[_Marked], mentions: set[int]) -> Iterable[_Marked]:
+    """An author who is named on the way does not cut short the reach of the next marker."""
+    if not mentions:
+        return marked
+    found: list[_Marked] = []
+    later: Sequence[Anchor] = ()
+    for sentence, own, covering in reversed(list(marked)):
+        if any(one.citation not in mentions for one in covering):
+            later = covering
+        elif covering:
+            covering = [*covering, *later]
+        found.append((sentence, own, covering))
+    return reversed(found)
+
+
+def _with_markers(sentences: list[Sentence], reach: Reach) -> Iterator[_Marked]:
     """Yield each sentence of a block with its own markers, and those of the next sentence that has any."""
     waiting: list[Sentence] = []
     done = 0

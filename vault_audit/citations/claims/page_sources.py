@@ -20,7 +20,7 @@ def page_sources(cited: PageSources) -> list[DeclaredSource]:
     declared, vault = declared_sources(cited.page), cited.view.vault
     if not vault.is_wiki and vault.layout == "plain":
         declared = [one for one in declared if _counts_anywhere(cited.lead(one))]
-    others = under_other_keys(cited.page)
+    others = under_other_keys(cited.page, declared)
     if not others:
         return declared
     known = {source.path for one in declared for source in cited.lead(one).sources}
