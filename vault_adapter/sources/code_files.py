@@ -7,8 +7,11 @@ from pathlib import Path
 
 from vault_adapter.citations.target import Resolution
 from vault_adapter.formats.registry import suffix_of
+from vault_adapter.patterns import lazy
 from vault_adapter.sources.fuzzy_names import SourceNames, is_private, missing, relative_path
 from vault_adapter.vault.vault import Vault
+
+_PLACEHOLDER = lazy(r"(?:^|/)(?:(?:foo|bar|baz|example|file|filename)\.\w+$|path/to/)")
 
 
 def code_at(
@@ -49,7 +52,8 @@ def code_elsewhere(names: SourceNames, written: str, folder: str) -> Resolution:
     if fitting:
         return names.one_of(fitting, written)._replace(problem="no-text")
     suffix = suffix_of(written)
-    if not places or not suffix or not any(path.lower().endswith(suffix) for path in known):
+    is_of_its_kind = suffix and any(path.lower().endswith(suffix) for path in known)
+    if not places or not is_of_its_kind or _PLACEHOLDER.search(written):
         return missing(f"There is no file {written}.", "Correct the path.", problem="not-source")
     if top and repository.ignores(Path(os.path.normpath(top / written))):
         return _not_read(written)

@@ -66,7 +66,8 @@ def test_a_sound_citation_reaches_its_file(check, text):
         "The gate is in `src/gate.py`, and the pump was in `src/pump.py`.",
         "It listens on `localhost:3000`, `example.org:8080` and `127.0.0.1:80`, in `node:18`.",
         "Another project fails at `lib/router.rb:12`.",
-        "It prints a place, e.g. `src/example.py:42`.",
+        "It prints a place, e.g. `src/pump.py:42`.",
+        "Write a citation as `src/foo.py:42`.",
         "```\nsrc/pump.py:3\n```",
     ],
 )
