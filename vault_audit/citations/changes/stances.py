@@ -100,17 +100,16 @@ def opposite(pair: Pair, leftover: Leftover) -> Change | None:
         return None
     # "A is larger than B" says what "B is smaller than A" does.
     is_turned_round = " than " in pair.claim.text and len(pair.alignment.leftovers) > 2
-    if is_turned_round or len(pair.claim.negations) != len(pair.passage.negations):
+    if is_turned_round:
         return None
     for at, shared in ((0, leftover.shared_before), (-1, leftover.shared_after)):
         mine, theirs = leftover.mine[at], leftover.theirs[at]
         one, other = _written(pair.claim, mine), _written(pair.passage, theirs)
         is_beside = (shared or leftover.is_first) and pair.alignment.likeness >= 0.55
-        if (
-            is_beside
-            and are_antonyms(one, other)
-            and not any(one in each.text.lower().split() for each in pair.others)
-        ):
+        if not is_beside or not are_antonyms(one, other):
+            continue
+        is_elsewhere = any(one in each.text.lower().split() for each in pair.others)
+        if not is_elsewhere and len(pair.claim.negations) == len(pair.passage.negations):
             return pair.replaced(CLAIM_UNSUPPORTED, leftover._replace(mine=[mine], theirs=[theirs]))
     return None
 

@@ -50,6 +50,11 @@ def _check_figure(cover: Cover, claim: Claim, figure: Figure) -> Iterator[Observ
             range(_MOST_HOLDERS), Document.of_source(source).backing(figure), strict=False
         ):
             about = subject & (_subject(holder, one) | _around(holder))
+            if source.has_pages:
+                # Which head a PDF's column stands under is a guess, so only its row counts.
+                about |= subject & holder.terms - frozenset(
+                    terms(" ".join(each.written for each in holder.figures))
+                )
             if len(about) >= 0.8 * len(subject) and holder.kind != "row":
                 return
             mentions.append(about)
@@ -109,7 +114,7 @@ def _check_cells(cover: Cover, claim: Claim) -> Iterator[Observation]:
     """In the same row and column, the source has another value, and it has this one in another row."""
     mine = claim.sentence.cells
     rows = [one for one in cover.nearest(claim) if one.sentence.header and one.sentence.cells and mine]
-    if not rows:
+    if not rows or rows[0].source.has_pages:
         return
     document = Document.of_source(rows[0].source)
     table = document.table_of(rows[0].sentence)

@@ -40,7 +40,7 @@ def check_differences(cover: Cover, claim: Claim) -> Iterator[Observation]:
         return
     # A changed word may have drawn the search to another sentence.
     near = [one for one in nearest if one.share >= 0.7 * nearest[0].share]
-    best = max(near, key=lambda one: cover.aligned(claim, one.sentence).shared)
+    best = max(near, key=lambda one: len(one.sentence.terms & claim.sentence.terms))
     alignment = cover.aligned(claim, best.sentence)
     if alignment.shared < 3 or alignment.likeness < _LEAST_LIKENESS or has_hole(best.sentence.text):
         return
@@ -50,8 +50,9 @@ def check_differences(cover: Cover, claim: Claim) -> Iterator[Observation]:
         return
 
     source = Document.of_source(best.source)
+    in_common = len(best.sentence.terms & claim.sentence.terms)
     others = [
-        one.sentence for one in near if cover.aligned(claim, one.sentence).shared >= 0.75 * alignment.shared
+        one.sentence for one in near if len(one.sentence.terms & claim.sentence.terms) >= 0.8 * in_common
     ]
     others.remove(best.sentence)
     pair = Pair(claim.sentence, best.sentence, alignment, source, others, cover.page.title)

@@ -102,6 +102,10 @@ def _report(
         excuse = f"It is in {elsewhere.path}, which the page cites elsewhere."
     elif worked_out := _worked_out(sentence, figure, present, nearest):
         excuse = worked_out
+    elif (
+        sentence.visible.endswith(("+", "−", "-", "–"), 0, figure.start) and not rival and not figure.in_range
+    ):
+        excuse = "It may be a difference that the page has worked out."
     elif is_example(sentence, figure.start) and not copies_an_example:
         excuse = "It may be only an example."
     elif _is_in_code(cover, sentence, figure) and not is_replaced:

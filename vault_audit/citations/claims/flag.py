@@ -8,6 +8,9 @@ from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.finding import Code, Fix, Severity
 from vault_audit.core.text.lists import without_item
 
+_WORTH_SHOWING = 0.15
+"""A sentence with less of the claim than this is about something else."""
+
 
 def flag(
     code: Code,
@@ -23,7 +26,7 @@ def flag(
 ) -> Observation:
     """`words` counts from the start of the claim. `source` is named where no passage is shown."""
     span = claim.start + words[0], claim.start + words[1]
-    passage = shown.passage if shown else None
+    passage = shown.passage if shown and shown.share >= _WORTH_SHOWING else None
     finding = code.at(
         claim.wording.line_of(span[0]),
         message,

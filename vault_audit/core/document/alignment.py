@@ -11,6 +11,7 @@ from vault_audit.core.text.words import word_set
 _FILLERS = word_set("fillers")
 _SAME = {"are": "is", "has": "have", "does": "do", "were": "was", "these": "this"}
 """Forms that only agree with their subject."""
+_LEAST_IN_COMMON = 0.45
 LONGEST = 1500
 """Characters up to which a sentence is aligned."""
 
@@ -98,10 +99,13 @@ def words_in(sentence: Sentence) -> list[Word]:
 
 
 def align(claim: Sentence, passage: Sentence) -> Alignment:
+    """Two sentences that have few words in common are not aligned at all."""
     if max(claim.end - claim.start, passage.end - passage.start) > LONGEST:
         return Alignment([], 0, 0)
     if claim.text.rstrip(".") == passage.text.rstrip("."):
         return Alignment([], len(claim.text.split()) + len(claim.terms), 1)
+    if len(claim.terms & passage.terms) < _LEAST_IN_COMMON * len(claim.terms):
+        return Alignment([], 0, 0)
     mine, theirs = words_in(claim), words_in(passage)
     matcher = SequenceMatcher(
         None, [word.key for word in mine], [word.key for word in theirs], autojunk=False

@@ -39,13 +39,15 @@ class Lexicon:
         if self._has_word(squeezed) or self._abbreviates(squeezed, name):
             return True
         stems = terms(word)
-        if name.kind == "proper" and stems and re.search(rf"\b{re.escape(stems[0][:5])}", self._text):
+        if name.kind == "proper" and stems and any(one.startswith(stems[0][:5]) for one in self._words):
             return True
         return self._has_in_short(name, sentence)
 
     def _has_word(self, word: str) -> bool:
+        if word.isalpha():
+            return not self._words.isdisjoint((word, f"{word}s", f"{word}es"))
         spaced = re.sub(r"(?<=[a-z])(?=\d)", r"[ -]?", re.escape(word))
-        return bool(re.search(rf"(?<![^\W\d_]){spaced}(?:e?s)?(?![^\W\d_])", self._text))
+        return bool(re.search(rf"{spaced}(?![^\W\d_])", self._text))
 
     def _abbreviates(self, short: str, name: Name) -> bool:
         """Tell whether the text spells out `SOTA` or `K8s`."""
@@ -71,6 +73,10 @@ class Lexicon:
                     shorter += words
                 return any(self._has_word(one) for one in shorter if one not in COMMON)
         return False
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(_WORD.findall(self._text))
 
     @cached_property
     def _squeezed(self) -> str:

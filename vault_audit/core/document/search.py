@@ -51,7 +51,9 @@ class SentenceIndex:
         weights = self.weights(query)
         shares = self._shares(weights, within)
         hits = []
-        for number in heapq.nlargest(limit + _RERANKED, shares, key=shares.__getitem__):
+        for number in sorted(shares, key=shares.__getitem__, reverse=True)[: limit + _RERANKED]:
+            if len(hits) >= limit and shares[number] < hits[limit - 1].share * 0.6:
+                break
             sentence = self.sentences[number]
             hits.append(Hit(sentence, min(shares[number], 1.0), _rank(sentence, shares[number], weights)))
         hits.sort(key=lambda hit: (-hit.rank, hit.sentence.start))
@@ -105,11 +107,15 @@ def overlaps(sentence: Sentence, spans: Sequence[Span]) -> bool:
 
 
 def _rank(sentence: Sentence, share: float, weights: dict[str, float]) -> float:
-    around: set[str] = set()
+    missing = [term for term in weights if term not in sentence.terms]
     for other in (sentence.heading, sentence.lead_in, sentence.before):
-        if other and (other is not sentence.before or sentence.refers_back):
-            around |= other.terms
-    share += _AROUND * sum(weights.get(term, 0) for term in sorted(around - sentence.terms))
+        if (
+            other
+            and not other.terms.isdisjoint(missing)
+            and (other is not sentence.before or sentence.refers_back)
+        ):
+            share += _AROUND * sum(weights[term] for term in missing if term in other.terms)
+            missing = [term for term in missing if term not in other.terms]
     worth = _WORTH["heading"] if sentence.block.header else _WORTH.get(sentence.kind, 1)
     # Of two that hold the same words, the one with fewer others is the nearer.
     return share * worth - len(sentence.terms) / 1000

@@ -46,10 +46,10 @@ def _results(
                 yield one.value / period, f"{one.written} ÷ {period}", True
     for first, second in permutations(operands, 2):
         a, b, x, y = first.value, second.value, first.written, second.written
-        if first.is_percent == second.is_percent == percent:
+        if first.is_percent == second.is_percent:
             yield a - b, f"{x} − {y}", True
-            if not (first.is_year and second.is_year):
-                yield a + b, f"{x} + {y}", True
+        if first.is_percent == second.is_percent == percent and not (first.is_year and second.is_year):
+            yield a + b, f"{x} + {y}", True
         if first.is_year or second.is_year:
             continue
         if percent and first.is_percent == second.is_percent:

@@ -8,16 +8,16 @@ from dataclasses import dataclass, replace
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
 from vault_audit.core.text.markup import RAISED, without_markup
-from vault_audit.core.text.numbers import CHINESE, DIGITS, NUMBER_WORDS, ORDINALS, SCALES, canonical, readings
-from vault_audit.core.text.terms import COMMON, words_of
+from vault_audit.core.text.numbers import CHINESE, DIGITS, SCALES, SPELLED, canonical, readings
+from vault_audit.core.text.terms import COMMON, MONTHS, words_of
 from vault_audit.core.text.tokens import CURRENCIES, FRACTIONS, Token, tokens_of_visible
 from vault_audit.core.text.units import PERCENT, Unit, units_called
 from vault_audit.core.text.words import any_of, finder, word_values
 
 _SCALE_WORDS = {word: 10 ** int(power) for word, power in word_values("scales_after_digits").items()}
 _SCALE_LETTERS = {letter: 10 ** int(power) for letter, power in word_values("scale_letters").items()}
-_SCALE_SIGNS = "".join(word for word in _SCALE_WORDS if len(word) == 1)
-_NUMBER_WORDS = frozenset([*NUMBER_WORDS, *ORDINALS, *SCALES])
+_SCALE_SIGNS = tuple(word for word in _SCALE_WORDS if word[0] >= "\u0e00")
+"""Those of the scripts in which scales are stacked, with no space between them."""
 _GAP = r"[\s\0*_`]{0,12}"
 _NUMERAL = lazy(rf"[\d{FRACTIONS}]|{CHINESE}")
 _KEY = lazy(r"(-?)([\d.]+)(th)?(.?)")
@@ -26,7 +26,7 @@ _FRACTION = lazy(rf" ?([{FRACTIONS}])")
 _TIMES_TEN = lazy(r"\0* ?\0*[×x·*]\0* ?\0*10")
 _POWER = lazy(rf"\0*(?:\^[\0{{]*([-−+]?\d\d?)\}}?|([⁻⁺]?[{RAISED}]{{1,2}}))")
 _E_POWER = lazy(r"[eE]([-−+]?\d\d?)\b")
-_STACKED_SCALES = lazy(f" ?([{_SCALE_SIGNS}]+)")
+_STACKED_SCALES = lazy(f" ?((?:{'|'.join(_SCALE_SIGNS)})+)")
 _NEXT_WORD = lazy(rf"(?:{_GAP}|-)(?P<word>°? ?[^\W\d_]+[23]?(?:/[a-z]\b)?|\\?[%{CURRENCIES}](?!\d))")
 _PER_CENT = lazy(f"{_GAP}{any_of('per_cent')}")
 _CODE_BEFORE = lazy(r"\b([A-Z]{3}) ?\Z")
@@ -42,6 +42,7 @@ _IN_A_NAME_BEFORE = lazy(
     rf"(?:[A-Za-z#§/\\@]|\w[._]|[A-Za-z][-‑]|\d:|(?i:{any_of('labels', 'versions')}){_GAP}\(?)\Z"
 )
 _IN_A_NAME_AFTER = lazy(r":\d|\.x\b|_\w|/\d|[A-Za-z]+\d|(?<=-\d\d)-\d\d\b")
+_DATED_NOTE = lazy(r"[^\d:]{1,30}\(\d{4}-\d\d-\d\d\)[*_\0]*:")
 _DECADE = lazy(r"(?<=\d0)['’]?s\b")
 _NAME_BEFORE = lazy(rf"\b(?P<name>[A-Z][\w+#]*)\)?{_GAP}(?<=[\s\0*`])\Z")
 _FALLING = finder("falling")
@@ -129,7 +130,7 @@ def figures_in(text: str) -> list[Figure]:
 def figures_in_visible(text: str) -> list[Figure]:
     """Read a text that `without_markup` has been over already."""
     # Tokens take long to make, and no token of a figure lacks a numeral or a number's word.
-    if not _NUMERAL.search(text) and _NUMBER_WORDS.isdisjoint(words_of(text)):
+    if not _NUMERAL.search(text) and SPELLED.isdisjoint(words_of(text)):
         return []
     figures: list[Figure] = []
     for token in tokens_of_visible(text):
@@ -176,8 +177,9 @@ def _read(token: Token, text: str) -> Figure:
             figure.values, figure.step = (unicodedata.numeric(text[start]),), 0.01
         figure.amount = figure.quantity = token.start, figure.end
         _read_unit(figure, key[4], text)
-        figure.is_label = _is_label(figure, text) or (bool(key[3]) and figure.value <= 10)
     figure.written = text[start : figure.end].replace("\0", "")
+    is_small_ordinal = key is not None and key[3] and figure.value <= 10
+    figure.is_label = figure.is_label or bool(is_small_ordinal) or _is_label(figure, text)
     _read_bound(figure, text)
     return figure
 
@@ -206,9 +208,15 @@ def _read_digits(figure: Figure, digits: str, text: str) -> None:
     elif power := _E_POWER.match(text, figure.end):
         _scale(figure, 10.0 ** _exponent(power[1]), power.end())
     elif signs := _STACKED_SCALES.match(text, figure.end):
-        _scale(figure, math.prod(_SCALE_WORDS[sign] for sign in signs[1]), signs.end())
+        _scale(
+            figure,
+            math.prod(_SCALE_WORDS[sign] for sign in re.findall("|".join(_SCALE_SIGNS), signs[1])),
+            signs.end(),
+        )
     elif word and word["word"].strip().lower() in _SCALE_WORDS:
         _scale(figure, _SCALE_WORDS[word["word"].strip().lower()], word.end())
+    elif word and word[0].startswith(" ") and word["word"].isupper() and word["word"] in _SCALE_LETTERS:
+        figure.values += tuple(value * _SCALE_LETTERS[word["word"]] for value in figure.values)
     elif word and word[0] in _SCALE_LETTERS:
         # The `m` of `40m` may be metres, so the unit is read from the same letter.
         figure.values += tuple(value * _SCALE_LETTERS[word[0]] for value in figure.values)
@@ -278,20 +286,31 @@ def _is_label(figure: Figure, text: str) -> bool:
         return True
     if _IN_A_NAME_BEFORE.search(text, near, start) or _IN_A_NAME_AFTER.match(text, figure.quantity[1]):
         return not figure.units or text[start - 1].isalpha()
+    dated = _DATED_NOTE.match(text)
+    if dated and start < dated.end():
+        return True
     if not start and text.startswith((". ", ") "), figure.end):
         return True
     # "Python 3.12" and "ISO 27001" are names. "In 1987" and "gave Tom 45" are not.
     name = _NAME_BEFORE.search(text, near, start)
     if name is None or figure.units or figure.scale != 1 or name["name"].lower() in COMMON:
         return False
-    is_acronym = name["name"].isupper() and not figure.counts and not 1500 <= figure.value < 2100
+    if figure.is_year:
+        # "(Morini 2026)" names a work.
+        return text.startswith((")", ";"), figure.end) and name["name"].lower() not in MONTHS
+    is_acronym = name["name"].isupper() and not figure.counts
     return "." in digits or is_acronym
 
 
 def _join(first: Figure, second: Figure, text: str) -> bool:
     """Let the two ends of a range share what is written once. Return True if they are one figure."""
     gap = text[first.quantity[1] : second.quantity[0]]
-    if first.written[-1:] in _SCALE_SIGNS and len(gap) < 2 and not gap.strip() and second.value < first.scale:
+    if (
+        first.written.endswith(_SCALE_SIGNS)
+        and len(gap) < 2
+        and not gap.strip()
+        and second.value < first.scale
+    ):
         first.values, first.step, first.end = (first.value + second.value,), second.step, second.end
         first.written = text[first.start : first.end]
         first.amount = first.quantity = first.amount[0], second.end

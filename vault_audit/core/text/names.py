@@ -10,7 +10,9 @@ from vault_audit.core.text.words import any_of, entries, finder, word_set
 
 NameKind = Literal["proper", "acronym", "identifier", "version"]
 
-_CANDIDATE = lazy(r"`(?P<code>[^`]{1,200})`|(?<![\w.-])[^\W\d_]\w*(?:\.[A-Za-z]\w+)*(?:\+\+|#)?")
+_CANDIDATE = lazy(
+    r"`(?P<code>[^`]{1,200})`|(?<![\w.-])(?![a-z]++(?![\w.]))[^\W\d_]\w*(?:\.[A-Za-z]\w+)*(?:\+\+|#)?"
+)
 _IN_CODE = lazy(r"(?<![\w<{$])[A-Za-z_]\w{2,}")
 _SHAPED = lazy(r"[a-z][A-Z]|[^\W_]_[^\W_]|[A-Za-z]\d|\w\w\.\w\w|[A-Z]{2}[a-z]{2}")
 """What no ordinary word has: an inner capital, an underscore, a digit or a dot."""

@@ -9,7 +9,7 @@ from vault_audit.core.text.words import word_values
 DIGITS = (
     r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,2}(?:,\d\d)+,\d{3}(?!\d)|\d{1,3}(?:\.\d{3})+,\d+"
     r"|[1-9]\d{0,2}(?:(?:[ '’_]|[\u00a0\u202f\u2009]\0*)\d{3})+(?:[.,]\d+)?(?!\d)"
-    r"|\d+[·‧٫．](?!10[⁰¹²³⁴-⁹⁻^<])\d+(?![\d·])|\d{1,3}(?:٬\d{3})+|\d+\\\.\d+"
+    r"|\d+[·‧٫．](?!10[⁰¹²³⁴-⁹⁻^<])\d+(?![\d·π])|\d{1,3}(?:٬\d{3})+|\d+\\\.\d+"
     r"|\d+(?:\.\d+)+|(?<!\d,)\d+,(?:\d\d?|\d{4,})(?![\d]|,\d)|\d+|(?<![\w.])\.\d+"
 )
 """A figure in digits, without its sign. NULs pad a separator that was written as an entity."""
@@ -18,6 +18,8 @@ CHINESE = "[零〇一二两三四五六七八九十百千万亿]"
 ORDINALS = {word: int(value) for word, value in word_values("ordinals").items()}
 NUMBER_WORDS = {word: int(value) for word, value in word_values("numbers").items()}
 SCALES: dict[str, int] = {word: 10 ** int(power) for word, power in word_values("scales").items()}
+SPELLED = frozenset([*NUMBER_WORDS, *ORDINALS, *SCALES])
+"""The words that begin a figure."""
 _CHINESE_DIGITS = dict(zip("零〇一二两三四五六七八九", (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
 _CHINESE_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 _LONGEST = 26

@@ -8,6 +8,7 @@ from vault_audit.core.text.letters import UNSPACED
 from vault_audit.core.text.words import word_set, word_values
 
 _WORD = lazy(rf"[{UNSPACED}]+|\d+(?:,\d{{3}})*(?:\.\d+)?|[^\W\d_{UNSPACED}]+")
+_ASCII_WORD = lazy(r"[a-z]+|[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
 _RUN = lazy(f"[{UNSPACED}]")
 _ENGLISH_ENDING = lazy(r"(?<=...)(?:ings?|ie[sd]|e[sd]|ly|(?<![su])s|e|y)$")
 _RUSSIAN_ENDING = lazy(r"(?<=...)(?:[аяиыое]ми|[ое]го|[ое]му|ть|[аяиыоеую][хмвйтяеюл]?|[ьй])(?:ся|сь)?$")
@@ -26,9 +27,9 @@ def terms(text: str) -> list[str]:
 
 def words_of(text: str) -> list[str]:
     """Return the text's words in lower case. Where their places matter, use `tokens_of`."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
-    return _WORD.findall(text.lower())
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    return _WORD.findall(unicodedata.normalize("NFKC", text).lower())
 
 
 @lru_cache(maxsize=20_000)

@@ -12,9 +12,9 @@ from vault_audit.core.text.markup import without_markup
 from vault_audit.core.text.numbers import (
     CHINESE,
     DIGITS,
-    NUMBER_WORDS,
     ORDINALS,
     SCALES,
+    SPELLED,
     canonical,
     read_chinese,
     read_words,
@@ -29,7 +29,8 @@ FRACTIONS = "¼½¾⅓⅔⅛"
 _LETTER = rf"[^\W\d_{UNSPACED}{_RAISED}{FRACTIONS}ˆˇ]"
 _DASHES = "-−–‐‑‒－﹣"
 _TOKEN = lazy(
-    r"(?P<degree>[º˚](?:(?<=\d.)|(?= ?[CF]\b)))"
+    r"(?P<plain>[A-Za-z]++)(?=[ ,.])"  # Most tokens are such words, and need no other rule.
+    r"|(?P<degree>[º˚](?:(?<=\d.)|(?= ?[CF]\b)))"
     rf"|(?P<word>{_LETTER}+(?:[{MARKS}]+{_LETTER}*)*(?:(?<=[nN])['’ʼ][tT]\b)?)"
     rf"|(?P<sign>[{_DASHES}](?=[\0*\\]*+[{CURRENCIES}]?\.?\d)|(?<=\w)⁻"
     rf"|(?P<spaced>−)(?=[ \u00a0\u2009\u202f]\0*[{CURRENCIES}]?\.?\d))"
@@ -39,7 +40,7 @@ _TOKEN = lazy(
     r"|(?<=\d)[/*](?=\d)|(?<=\d )[/*](?= \d)|(?<=\d\\)\*(?=\d)|(?<=\d \\)\*(?= \d)"
     r"|(?<=\()!(?=[\w(])|[#♯](?:(?<=\b[A-G].)|(?<=\b[A-G]\\.))(?!\w))"
 )
-_BEFORE_SIGN = lazy(rf"(?:\A|[\s\0(\[{{=<>:;~≈,|^/×{CURRENCIES}{UNSPACED}]|\d[eE])[*_`\\'‘\"“«„]*\Z")
+_BEFORE_SIGN = lazy(rf"(?:\A|[\s\0(\[{{=<>:;~≈,|^/{CURRENCIES}{UNSPACED}]|(?<!\d)×|\d[eE])[*_`\\'‘\"“«„]*\Z")
 """After anything else, as in `10-20` or `**B**-52`, a dash is no sign."""
 _SAME_OPERATOR = {
     **{"<=": "≤", "⩽": "≤", ">=": "≥", "⩾": "≥", "!=": "≠", "+/-": "±", "≈": "~", "∼": "~", "*": "×"},
@@ -96,6 +97,10 @@ def _scan(text: str, raw: bool) -> list[Token]:
     done, unspaced = 0, False
     for match in _TOKEN.finditer(text):
         start, end = match.span()
+        if match.lastgroup == "plain" and not unspaced and start == done + 1 and text[done] == " ":
+            tokens.append(Token(match[0].lower(), start, end, "word", False))
+            done = end
+            continue
         if match[0] in _DASHES and not _BEFORE_SIGN.search(text, max(start - 6, 0), start):
             continue
         # Between two figures, a spaced minus subtracts.
@@ -105,7 +110,7 @@ def _scan(text: str, raw: bool) -> list[Token]:
         after_unspaced, unspaced = unspaced, group in ("letter", "chinese")
         glued = unspaced or after_unspaced or (gap != " " and _is_glue(text, done, start))
         done = end
-        if group == "word":
+        if group in ("word", "plain"):
             tokens.append(Token(_folded(written), start, end, "word", glued))
         elif group == "digits" and raw:
             for part in re.finditer(r"\S+", written):
@@ -152,12 +157,7 @@ def _joined(tokens: list[Token], text: str) -> list[Token]:
     at = 0
     while at < len(tokens):
         token = tokens[at]
-        if (
-            token.kind == "digits"
-            or token.key in NUMBER_WORDS
-            or token.key in ORDINALS
-            or token.key in SCALES
-        ):
+        if token.kind == "digits" or token.key in SPELLED:
             token, at = _figure(tokens, at, text)
             while (
                 joined
