@@ -9,7 +9,7 @@ from vault_adapter.markdown.ranges import Span
 from vault_adapter.tracking.tracked_vault import TrackedVault
 from vault_audit.citations.allowances import with_allowance
 from vault_audit.citations.asides import with_asides_offered
-from vault_audit.citations.checks.meaning import check_meaning
+from vault_audit.citations.checks.meaning import check_meaning, with_corrections_offered
 from vault_audit.citations.checks.table import run_checks
 from vault_audit.citations.checks.uncited import check_uncited
 from vault_audit.citations.cited import real_citations
@@ -32,9 +32,13 @@ def audit_citations(
     literal: bool,
     judge: CitationJudge | None,
     uncited: bool = False,
+    corrects: bool = False,
     assistant: AssistantVerdicts | None = None,
 ) -> PageAudit:
-    """With `uncited`, a claim that no citation covers is a finding."""
+    """With `uncited`, a claim that no citation covers is a finding.
+
+    With `corrects`, the judge can write, and is asked to correct what code has flagged.
+    """
     cover = Cover(page, citations, view, literal=literal)
     by_code = with_allowance(cover, run_checks(cover))
     seen = list(by_code)
@@ -46,6 +50,8 @@ def audit_citations(
         seen += with_allowance(cover, check_meaning(cover, decision.open, judge, assistant))
         decision = decide(cover, seen)
         reported = [*decision.reported, *pins(cover, decision.claims)]
+    if judge and corrects:
+        reported = with_corrections_offered(cover, reported, judge)
     if judge:
         reported = with_citations_offered(cover, decision.claims, reported, judge)
     reported = with_asides_offered(cover, with_other_sources(cover, reported))

@@ -53,6 +53,8 @@ class SupportQuestion:
     """The claim is a listed case, as under "Use it when:". The page does not say that it holds."""
     page: str = ""
     """The page's path. A large model is asked about a page's claims together."""
+    links: str = ""
+    """The words of the claim's links to other pages. They name those pages, and assert nothing."""
 
 
 @dataclass(frozen=True, slots=True)

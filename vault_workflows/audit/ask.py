@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from vault_adapter.errors import CitewatchError
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.ranges import Span
-from vault_audit.citations.claims.assistant import Answered, AssistantVerdicts
+from vault_audit.citations.cited import real_citations
+from vault_audit.citations.claims.cover import Cover
 from vault_audit.judges.protocols import CitationJudge
 from vault_workflows.audit.pipeline import audit_snapshot, guarded_audit
 from vault_workflows.state.results import PageResult
@@ -45,13 +46,6 @@ def judge_ahead(
     return ws.judges.ladder(large)
 
 
-def open_questions(ws: Workspace, page: Page) -> list[Answered]:
-    """List the questions that code leaves to a judge."""
-    recorder = AssistantVerdicts({})
-    audit_snapshot(ws, page, judged=False, assistant=recorder)
-    return recorder.seen
-
-
 def ask_about(ws: Workspace, page: Page, span: Span) -> PageResult:
     """Ask about the claims that overlap `span`, and audit the page with all that has been answered."""
     if not ws.judge.is_paid:
@@ -59,8 +53,11 @@ def ask_about(ws: Workspace, page: Page, span: Span) -> PageResult:
             "No large model is set up as the judge.",
             "Choose one with --judge; `citewatch doctor` lists them.",
         )
-    asked = [one.asked for one in open_questions(ws, page)]
-    questions = [one.question for one in asked if one.span[0] <= span[1] and span[0] < one.span[1]]
+    noted, view = ws.judges.paid_answers_only(), ws.view()
+    audit_snapshot(ws, page, judge=noted)
+    claims = Cover(page, real_citations(page, view), view).claims
+    wanted = {one.sentence.statement for one in claims if one.span[0] <= span[1] and span[0] < one.span[1]}
+    questions = [question for question in noted.questions if question.claim in wanted]
     for answer in ws.judges.large().support(questions):
         if answer.failed:
             raise CitewatchError(answer.note, "Try again later, or run `citewatch doctor`.")

@@ -95,7 +95,14 @@ def audit_snapshot(
     )
     literal = ws.settings.quotes == "literal"
     audit = audit_citations(
-        page, citations, view, literal=literal, judge=judge, uncited=wants_citations, assistant=assistant
+        page,
+        citations,
+        view,
+        literal=literal,
+        judge=judge,
+        uncited=wants_citations,
+        corrects=ws.judge.is_paid,
+        assistant=assistant,
     )
     findings = [*audit.findings, *(finding for check in PAGE_CHECKS for finding in check(page, view))]
     findings = with_nearest_sources(findings, page, view)

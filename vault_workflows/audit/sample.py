@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
+from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.ranges import Span
-from vault_audit.citations.claims.assistant import AssistantVerdicts
+from vault_audit.citations.claims.assistant import Answered, AssistantVerdicts
 from vault_audit.core.finding import Finding
 from vault_audit.core.reasons import Reason
 from vault_audit.core.result import ClaimResult
 from vault_audit.judges.claude.spending import Usage
 from vault_audit.judges.prompting import digest
-from vault_workflows.audit.ask import open_questions
 from vault_workflows.audit.estimate import Estimate, estimate
 from vault_workflows.audit.parallel import audit_pages
 from vault_workflows.audit.pipeline import audit_snapshot
@@ -133,7 +133,7 @@ def _judged(ws: Workspace, spans: dict[str, set[Span]]) -> list[Drawn]:
     questions = {
         (path, one.key): one.asked.question
         for path, page in pages.items()
-        for one in open_questions(ws, page)
+        for one in _open_questions(ws, page)
         if one.asked.span in spans[path] and one.key not in given[path]
     }
     # Nobody stands in for a large model here: a mixture of judges would measure nothing.
@@ -148,6 +148,12 @@ def _judged(ws: Workspace, spans: dict[str, set[Span]]) -> list[Drawn]:
             if claim.span in spans[path]:
                 drawn.append(Drawn(path, _outcome(claim), _findings_on(claim, result.findings)))
     return drawn
+
+
+def _open_questions(ws: Workspace, page: Page) -> list[Answered]:
+    recorder = AssistantVerdicts({})
+    audit_snapshot(ws, page, judged=False, assistant=recorder)
+    return recorder.seen
 
 
 def _outcome(claim: ClaimResult) -> str:

@@ -9,9 +9,9 @@ from vault_audit.citations import codes, places
 from vault_audit.citations.claims.assistant import AssistantVerdicts
 from vault_audit.citations.claims.cover import Cover, nearest_in
 from vault_audit.citations.claims.find import Claim
-from vault_audit.citations.claims.questions import Asked, questions_for
+from vault_audit.citations.claims.questions import Asked, QuestionBuilder, questions_for
 from vault_audit.citations.corrections import correcting, cutting
-from vault_audit.citations.observation import Observation
+from vault_audit.citations.observation import Observation, Rung
 from vault_audit.core.finding import Finding, Fix
 from vault_audit.core.reasons import Reason
 from vault_audit.core.result import Passage
@@ -42,6 +42,35 @@ def check_meaning(
     for one, answer in zip(asked, answers, strict=True):
         if answer:
             yield _observed(cover, one, answer)
+
+
+def with_corrections_offered(
+    cover: Cover, reported: Sequence[Observation], judge: CitationJudge
+) -> list[Observation]:
+    """Ask a large model to correct the claims that code has flagged and cannot mend. Code's flag stands."""
+    builder, claims, questions = QuestionBuilder(cover), {}, []
+    for at, one in enumerate(reported):
+        if one.claim is None or one.finding is None or one.finding.fixes:
+            continue
+        claim = cover.claims[one.claim]
+        is_short = claim.span[1] - claim.span[0] <= _LONGEST_CLAIM
+        if one.rung is Rung.CODE and one.is_flag and is_short and cover.excerpts(claim):
+            claims[at] = claim, one.finding
+            questions.append(builder.about(claim, cover.excerpts(claim), None, jointly=False))
+    offered = list(reported)
+    for (at, (claim, finding)), answer in zip(claims.items(), judge.support(questions), strict=True):
+        offered[at] = reported[at]._replace(
+            finding=finding._replace(fixes=_corrections(cover, claim, answer))
+        )
+    return offered
+
+
+def _corrections(cover: Cover, claim: Claim, answer: Support) -> tuple[Fix, ...]:
+    if answer.corrected and (edits := correcting(cover.page, claim.sentence, answer.corrected)):
+        return (Fix(f"Rewrite it as “{answer.corrected}”", edits),)
+    if answer.cut and (edits := cutting(cover.page, cover.document, claim.sentence)):
+        return (Fix("Cut the sentence, which nothing backs", edits),)
+    return ()
 
 
 def evidence_for(question: SupportQuestion, answer: Support) -> Passage | None:
@@ -110,10 +139,8 @@ def _finding(
         spans.append(citation.on_page(citation.reading.description_at))
         if citation.label and (tighter := " ".join(answer.tighter.split())):
             fixes = (Fix("Describe only what the source shows", (Edit(*spans[-1], tighter),)),)
-    if claim and answer.corrected and (edits := correcting(cover.page, claim.sentence, answer.corrected)):
-        fixes += (Fix(f"Rewrite it as “{answer.corrected}”", edits),)
-    if claim and answer.cut and (edits := cutting(cover.page, cover.document, claim.sentence)):
-        fixes += (Fix("Cut the sentence, which nothing backs", edits),)
+    if claim:
+        fixes += _corrections(cover, claim, answer)
     span = _words_at_fault(cover.page.text, spans, answer.unsupported_words)
     code = codes.CLAIM_UNSUPPORTED if answer.verdict == "unsupported" else codes.CLAIM_OVERSTATED
     if contradicts_quote:

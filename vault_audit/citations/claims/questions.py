@@ -87,7 +87,13 @@ class QuestionBuilder:
             is_row=sentence is not None and sentence.kind == "row",
             is_condition=sentence is not None and is_condition(sentence),
             page=self._cover.page.path,
+            links=self._links_in(sentence) if sentence else "",
         )
+
+    def _links_in(self, sentence: Sentence) -> str:
+        links = self._cover.page.links
+        own = (link for link in links if sentence.start <= link.start < sentence.end and not link.external)
+        return "\n".join(link.text or link.target for link in own)
 
     def _scan(self, excerpts: Sequence[Excerpt]) -> tuple[bytes, int] | None:
         for source in (one.source for one in excerpts if one.source.pages):

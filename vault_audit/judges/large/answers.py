@@ -9,6 +9,7 @@ import msgspec
 from pydantic import BaseModel, ConfigDict
 
 from vault_audit.core.document.document import Document
+from vault_audit.core.document.lexicon import Lexicon
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.core.text.amounts import backs
 from vault_audit.judges.large import passages
@@ -158,7 +159,9 @@ def _with_correction(
 def _commentary(question: SupportQuestion, note: str, judge: str) -> Support:
     """A sentence with a figure or a name that the source lacks says something, whatever the model thinks."""
     said = f"{question.claim} {question.description}"
-    if lacking := specifics_lacking(said, passages.every(question.excerpts), question.title):
+    if lacking := specifics_lacking(
+        said, passages.every(question.excerpts), f"{question.title}\n{question.links}"
+    ):
         note = f"The judge took this for commentary, but the source lacks “{lacking[0]}”."
         return Support("unchecked", note, judge)
     return Support("commentary", note, judge)
@@ -169,6 +172,9 @@ def specifics_lacking(text: str, some: Sequence[Passage], given: str) -> list[st
     known = [*Document.of_text(given).sentences, *(one.sentence for one in some)]
     lacking = []
     for sentence in Document.of_text(text).sentences:
+        if sentence.names:
+            lexicon = Lexicon("\n".join(one.statement for one in known))
+            lacking += [name.written for name in sentence.names if not lexicon.has(name, sentence.text)]
         for figure in sentence.figures:
             if not any(backs(theirs, figure) for one in known for theirs in one.figures):
                 lacking.append(figure.written)

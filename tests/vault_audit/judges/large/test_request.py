@@ -122,10 +122,31 @@ def test_commentary_is_no_warning_and_no_pass(judged, program):
     assert (codes(page), page["coverage"]["reasons"]) == ([], {"commentary": 1})
 
 
-@pytest.mark.parametrize("claim", ["For example, a seal might last 75 hours."])
+@pytest.mark.parametrize(
+    "claim", ["For example, a seal might last 75 hours.", "Many prefer the Gruber seal."]
+)
 def test_commentary_is_refused_for_a_figure_or_name_that_the_source_lacks(claim, judged, program):
     program.answer("commentary", "")
     assert "commentary" not in judged(f"{claim}[^w]")["coverage"]["reasons"]
+
+
+def test_a_link_to_another_page_does_not_spoil_commentary(judged, pump, program):
+    pump.page("Gruber", "# Gruber\n")
+    program.answer("commentary", "")
+    assert judged("Good care matters as much for a [[Gruber]] machine.[^w]")["coverage"]["reasons"] == {
+        "commentary": 1
+    }
+
+
+@pytest.mark.parametrize(
+    ("corrected", "fixes"), [("The seal is durable.", 1), ("The Gruber seal is tough.", 0)]
+)
+def test_what_code_flags_and_cannot_mend_gets_a_correction_that_ends_the_fault(
+    corrected, fixes, judged, program
+):
+    program.answer("unsupported", corrected=corrected)
+    (finding,) = faults(judged("The Gruber seal is durable.[^w]"))
+    assert (finding["code"], len(finding["fixes"])) == ("name-not-in-source", fixes)
 
 
 def test_a_source_that_gives_orders_turns_nothing_that_code_decided(judged, pump, program):
@@ -134,7 +155,9 @@ def test_a_source_that_gives_orders_turns_nothing_that_code_decided(judged, pump
     program.answer(quote="")
     page = judged("The pump moves 75 litres a minute.[^w]\n\nThe housing is sturdy.[^w]")
     assert (page["coverage"]["flagged"], page["coverage"]["supported"]) == (1, 0)
-    assert program.asked == [["The housing is sturdy."]]
+    program.answer()
+    coverage = judged("The pump moves 75 litres a minute.[^w]")["coverage"]
+    assert (coverage["flagged"], coverage["supported"]) == (1, 0)
 
 
 def test_a_source_shown_in_part_is_searched_again_before_it_is_called_silent(judged, pump, program):
@@ -172,6 +195,7 @@ def test_while_the_second_look_is_owed_there_is_no_accusation(judged, pump, prog
         ("The seal lasts for a while.", True),
         ("The seal lasts for 900 hours of work.", True),
         ("The seal lasts for 40 years.", False),
+        ("The seal lasts, says Gruber.", False),
         ("The seal lasts [for a while](https://example.org).", False),
     ],
 )
