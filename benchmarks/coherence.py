@@ -15,7 +15,7 @@ from pathlib import Path
 
 from vault_adapter.markdown.parse import parse_page
 from vault_adapter.vault.vault import Vault
-from vault_audit.coherence.candidates import Claim, choose_candidates
+from vault_audit.coherence.candidates import ResolvedAssertion, choose_candidates
 from vault_audit.coherence.scope import scope_of
 from vault_audit.core.document.document import Document
 from vault_audit.gates.hubs import is_hub
@@ -90,7 +90,9 @@ def choosing() -> None:
             "has_threshold",
             "other",
         ]
-        claims = [Claim(name(), rng.choice(predicates), name(), "is", place) for place in range(size)]
+        claims = [
+            ResolvedAssertion(name(), rng.choice(predicates), name(), "is", place) for place in range(size)
+        ]
         started = time.perf_counter()
         chosen, _ = choose_candidates(claims, size * 100)
         print(f"{size:,} assertions: {len(chosen):,} candidates in {time.perf_counter() - started:.2f} s")

@@ -3,8 +3,10 @@
 import difflib
 from functools import cache
 from importlib import import_module
+from pkgutil import iter_modules
 
 from vault_adapter.errors import CitewatchError
+from vault_audit.citations import checks
 from vault_audit.core.finding import Code
 
 _GROUPS = {
@@ -12,12 +14,7 @@ _GROUPS = {
     "Citations": (
         "citations.codes",
         "citations.source_codes",
-        "citations.checks.figures",
-        "citations.checks.names",
-        "citations.checks.uncited",
-        "citations.checks.works",
-        "citations.checks.code_lines",
-        "citations.checks.form",
+        *(f"citations.checks.{module.name}" for module in iter_modules(checks.__path__)),
         "citations.offers",
         "citations.review.codes",
     ),
@@ -28,15 +25,13 @@ _GROUPS = {
 
 
 def codes_by_audit() -> dict[str, list[Code]]:
-    return {
-        title: [
-            value
-            for module in modules
-            for value in vars(import_module(f"vault_audit.{module}")).values()
-            if isinstance(value, Code)
+    groups = {}
+    for title, modules in _GROUPS.items():
+        values = [
+            value for module in modules for value in vars(import_module(f"vault_audit.{module}")).values()
         ]
-        for title, modules in _GROUPS.items()
-    }
+        groups[title] = list({value.name: value for value in values if isinstance(value, Code)}.values())
+    return groups
 
 
 @cache

@@ -36,6 +36,12 @@ def command(name: str | None, vault: object, output: OutputFormat) -> None:
         ):
             say(f"\n{title}", bold=True)
             say(textwrap.fill(text, 78, initial_indent="  ", subsequent_indent="  "))
+        if code.example:
+            say("\nExample", bold=True)
+            say(textwrap.indent(code.example.page, "  "))
+        if code.example and code.example.source:
+            say("\nwhere raw/source.md says", bold=True)
+            say(textwrap.indent(code.example.source, "  "))
     else:
         for code in codes:
             say(f"{code.name:30} {code.severity:8} {textwrap.shorten(code.finds, 78, placeholder='…')}")

@@ -9,7 +9,7 @@ import click
 from citewatch.cli.diffs import print_diff
 from citewatch.cli.output import say
 from vault_adapter.markdown.page import Page
-from vault_audit.veracity.issues import Decision, Disposition, Issue
+from vault_audit.veracity.issues import Disposition, Issue, IssueDecision
 from vault_workflows.deep.veracity_report import headline_of
 from vault_workflows.deep.veracity_runs import NoPrompts, PanelAudit, edits_for
 from vault_workflows.reports.escape import count, one_line
@@ -32,7 +32,7 @@ class _Onlooker(NoPrompts):
 class _AtTerminal(_Onlooker):
     name = "the author"
 
-    def decide(self, issues: Sequence[Issue], page: Page | None) -> list[Decision]:
+    def decide(self, issues: Sequence[Issue], page: Page | None) -> list[IssueDecision]:
         while True:
             decisions = [
                 decision
@@ -60,7 +60,7 @@ def author_here() -> NoPrompts:
     return _AtTerminal() if sys.stdin.isatty() else _Onlooker()
 
 
-def _of_level(level: str, issues: list[Issue], editable: bool) -> list[Decision]:
+def _of_level(level: str, issues: list[Issue], editable: bool) -> list[IssueDecision]:
     say(f"\n{level}: {count(len(issues), 'finding')}", err=True, bold=True)
     decisions, for_all = [], ""
     for issue in issues:
@@ -75,7 +75,7 @@ def _of_level(level: str, issues: list[Issue], editable: bool) -> list[Decision]
         disposition = _KEYS[key.lower()] if key.lower() in keys else "defer"
         replacement = click.prompt("Your text", err=True) if disposition == "modify" else issue.replacement
         decisions.append(
-            Decision(issue.id, disposition, replacement if disposition in ("accept", "modify") else None)
+            IssueDecision(issue.id, disposition, replacement if disposition in ("accept", "modify") else None)
         )
     return decisions
 

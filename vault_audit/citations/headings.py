@@ -6,12 +6,9 @@ from vault_adapter.formats.source import Section, Source
 from vault_adapter.markdown.plain_text import plain_text
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
+from vault_audit.core.text.words import word_values
 
-_UNITS = (
-    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen twenty"
-)
-_SPELLED = {word: str(number) for number, word in enumerate(_UNITS.split(), 1)}
+_SPELLED = word_values("numbers")
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
 _NUMBERED = lazy(
     r"(?:chapter|chap\.?|ch\.?|kapitel|chapitre|capítulo|глава) ?"

@@ -13,7 +13,7 @@ _MOST_WORDS = 8
 _COUNTED_PER_CLAIM = 20
 
 
-class Claim(NamedTuple):
+class ResolvedAssertion(NamedTuple):
     """An assertion with its names resolved."""
 
     subject: Name
@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
     reason: str
 
 
-def choose_candidates(claims: Sequence[Claim], limit: int) -> tuple[list[Candidate], int]:
+def choose_candidates(claims: Sequence[ResolvedAssertion], limit: int) -> tuple[list[Candidate], int]:
     """Return up to `limit` pairs, the likeliest first, and a lower bound on how many were left out.
 
     A thousand claims about one subject make half a million pairs, so the counting stops too.
@@ -40,7 +40,7 @@ def choose_candidates(claims: Sequence[Claim], limit: int) -> tuple[list[Candida
     return chosen, sum(1 for _ in islice(pairs, _COUNTED_PER_CLAIM * len(claims)))
 
 
-def _distinct(claims: Sequence[Claim]) -> Iterator[Candidate]:
+def _distinct(claims: Sequence[ResolvedAssertion]) -> Iterator[Candidate]:
     seen = set()
     for reason, rule in _RULES:
         for one, other in rule(claims):
@@ -50,7 +50,9 @@ def _distinct(claims: Sequence[Claim]) -> Iterator[Candidate]:
                 yield Candidate(*pair, reason)
 
 
-def _index(claims: Sequence[Claim], keys: Callable[[Claim], Iterable[Hashable]]) -> dict[Hashable, list[int]]:
+def _index(
+    claims: Sequence[ResolvedAssertion], keys: Callable[[ResolvedAssertion], Iterable[Hashable]]
+) -> dict[Hashable, list[int]]:
     index = defaultdict(list)
     for number, claim in enumerate(claims):
         for key in keys(claim):
@@ -72,8 +74,8 @@ def _wider(name: Name) -> list[Name]:
     return [name, *(frozenset(kept) for size in sizes for kept in combinations(sorted(name), size))]
 
 
-def _opposed_orderings(claims: Sequence[Claim]) -> _Pairs:
-    def order(claim: Claim) -> list[tuple[Name, Name]]:
+def _opposed_orderings(claims: Sequence[ResolvedAssertion]) -> _Pairs:
+    def order(claim: ResolvedAssertion) -> list[tuple[Name, Name]]:
         pair = (claim.subject, claim.object)
         return {"runs_before": [pair], "runs_after": [pair[::-1]]}.get(claim.predicate, [])
 
@@ -84,7 +86,7 @@ def _opposed_orderings(claims: Sequence[Claim]) -> _Pairs:
     yield from _join(forward, denied)
 
 
-def _requires_and_forbids(claims: Sequence[Claim]) -> _Pairs:
+def _requires_and_forbids(claims: Sequence[ResolvedAssertion]) -> _Pairs:
     def of(predicate: str) -> dict[Hashable, list[int]]:
         return _index(
             claims,
@@ -98,20 +100,20 @@ def _requires_and_forbids(claims: Sequence[Claim]) -> _Pairs:
     return _join(of("requires"), of("forbids"))
 
 
-def _same_object(claims: Sequence[Claim]) -> _Pairs:
-    def held(claim: Claim) -> list[Name]:
+def _same_object(claims: Sequence[ResolvedAssertion]) -> _Pairs:
+    def held(claim: ResolvedAssertion) -> list[Name]:
         holds = claim.predicate in ("owns", "produces") or claim.modality == "may"
         return [claim.object] if holds and claim.object else []
 
     return _join(_index(claims, held), _index(claims, lambda claim: [claim.object]))
 
 
-def _same_subject(claims: Sequence[Claim]) -> _Pairs:
+def _same_subject(claims: Sequence[ResolvedAssertion]) -> _Pairs:
     index = _index(claims, lambda claim: [(claim.subject, claim.predicate)])
     return _join(index, index)
 
 
-def _narrower_subject(claims: Sequence[Claim]) -> _Pairs:
+def _narrower_subject(claims: Sequence[ResolvedAssertion]) -> _Pairs:
     """Pair subjects that differ by an added word, such as "refunds" and "large refunds"."""
     exact = _index(claims, lambda claim: [(claim.subject, claim.predicate, claim.object)])
     wider = _index(
@@ -120,11 +122,11 @@ def _narrower_subject(claims: Sequence[Claim]) -> _Pairs:
     return _join(exact, wider)
 
 
-def _near_subjects(claims: Sequence[Claim]) -> _Pairs:
-    def other(keys: Callable[[Claim], Iterable[Hashable]]) -> dict[Hashable, list[int]]:
+def _near_subjects(claims: Sequence[ResolvedAssertion]) -> _Pairs:
+    def other(keys: Callable[[ResolvedAssertion], Iterable[Hashable]]) -> dict[Hashable, list[int]]:
         return _index(claims, lambda claim: keys(claim) if claim.predicate == "other" else [])
 
-    def topics(claim: Claim) -> list[tuple[Name, str]]:
+    def topics(claim: ResolvedAssertion) -> list[tuple[Name, str]]:
         return [(claim.subject, word) for word in sorted(claim.object)]
 
     yield from _join(other(lambda claim: [claim.subject]), other(lambda claim: _wider(claim.subject)[1:]))
@@ -136,7 +138,7 @@ def _near_subjects(claims: Sequence[Claim]) -> _Pairs:
     yield from _join(other(topics), _index(claims, topics))
 
 
-_RULES: tuple[tuple[str, Callable[[Sequence[Claim]], _Pairs]], ...] = (
+_RULES: tuple[tuple[str, Callable[[Sequence[ResolvedAssertion]], _Pairs]], ...] = (
     ("opposed orderings", _opposed_orderings),
     ("requires against forbids", _requires_and_forbids),
     ("same owned or produced object", _same_object),

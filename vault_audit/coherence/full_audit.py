@@ -6,7 +6,7 @@ from dataclasses import asdict
 from vault_adapter.markdown.page import Page
 from vault_adapter.vault.vault import Vault
 from vault_audit.coherence.assertions import read_assertions
-from vault_audit.coherence.candidates import Claim, choose_candidates
+from vault_audit.coherence.candidates import ResolvedAssertion, choose_candidates
 from vault_audit.coherence.messages import Assertion, CandidatePair, ProofManifest, ProofSide, Side
 from vault_audit.coherence.names import Names
 from vault_audit.coherence.outcome import Outcome
@@ -67,8 +67,8 @@ def full_audit(vault: Vault, scope: Scope, surfaces: Sequence[Surface], asker: A
     )
 
 
-def _claim(assertion: Assertion, surface: Surface, names: Names) -> Claim:
-    return Claim(
+def _claim(assertion: Assertion, surface: Surface, names: Names) -> ResolvedAssertion:
+    return ResolvedAssertion(
         names.resolve(assertion.subject, surface.path),
         assertion.predicate,
         names.resolve(assertion.object, surface.path),

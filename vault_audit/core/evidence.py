@@ -32,7 +32,7 @@ class RetrievedText:
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class Testimony:
     source: str
     tier: int | None
     """1 is primary, 2 institutional, 3 secondary. None where nobody could rate it."""
@@ -53,7 +53,7 @@ class Discarded:
     reason: str
 
 
-def verified(offered: Evidence, exhibits: Iterable[RetrievedText], claim_words: str) -> Evidence | str:
+def verified(offered: Testimony, exhibits: Iterable[RetrievedText], claim_words: str) -> Testimony | str:
     """`offered` with its exhibit's name and locator, or why it is thrown out."""
     named = [exhibit for exhibit in exhibits if same_source(exhibit.source, offered.source)]
     if not named:
@@ -64,17 +64,17 @@ def verified(offered: Evidence, exhibits: Iterable[RetrievedText], claim_words: 
     if holder is None:
         return "the quote does not stand in what was retrieved"
     if holder.source != ITSELF:
-        return Evidence(holder.source, offered.tier, offered.quote, offered.stance, holder.locator)
+        return Testimony(holder.source, offered.tier, offered.quote, offered.stance, holder.locator)
     if offered.stance == "confirms" or stands_in(offered.quote, claim_words):
         return "a claim is not evidence for or against itself"
-    return Evidence(ITSELF, None, offered.quote, "contradicts")
+    return Testimony(ITSELF, None, offered.quote, "contradicts")
 
 
 def same_source(one: str, other: str) -> bool:
     return one.partition("#")[0].strip().rstrip("/") == other.partition("#")[0].strip().rstrip("/")
 
 
-def strongest(evidence: Iterable[Evidence]) -> Evidence | None:
+def strongest(evidence: Iterable[Testimony]) -> Testimony | None:
     """What contradicts comes first, since it decides the verdict; then the lowest tier."""
     return min(evidence, key=lambda piece: (piece.stance == "confirms", piece.tier or 4), default=None)
 

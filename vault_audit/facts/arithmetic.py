@@ -7,7 +7,7 @@ from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.text.numbers import SCALES
 from vault_audit.facts.claims import YEAR
 from vault_audit.facts.codes import ARITHMETIC_WRONG, ROUNDING_OFF
-from vault_audit.facts.faults import ABOUT, NUMBER, PERCENT, Fault, fault, spelled_like, step_of, value_of
+from vault_audit.facts.faults import ABOUT, NUMBER, PERCENT, CodeFault, fault, spelled_like, step_of, value_of
 
 _FRACTION = rf"(?P<part>{NUMBER})(?:(?: [a-z]+)? (?:out )?of (?:the |its |all |these )?|/)(?P<whole>{NUMBER})"
 _SHARE = rf"(?P<about>{ABOUT})?(?P<share>{NUMBER}){PERCENT}"
@@ -77,19 +77,19 @@ _ROUNDED = (
 )
 
 
-def check_arithmetic(sentence: Sentence) -> Iterator[Fault]:
+def check_arithmetic(sentence: Sentence) -> Iterator[CodeFault]:
     for check in (_percentages, _changes, _sums, _samples, _shares, _roundings):
         yield from check(sentence, sentence.prose)
 
 
-def _percentages(sentence: Sentence, text: str) -> Iterator[Fault]:
+def _percentages(sentence: Sentence, text: str) -> Iterator[CodeFault]:
     for match in (match for pattern in _SHARE_OF_FRACTION for match in pattern.finditer(text)):
         part, whole = value_of(match["part"]), value_of(match["whole"])
         if 0 < whole >= part:
             yield from _compare(sentence, match, 100 * part / whole, f"{match['part']} of {match['whole']}")
 
 
-def _changes(sentence: Sentence, text: str) -> Iterator[Fault]:
+def _changes(sentence: Sentence, text: str) -> Iterator[CodeFault]:
     for match in (*_CHANGE.finditer(text), *_CHANGE_FIRST.finditer(text)):
         old, new = value_of(match["old"]), value_of(match["new"])
         years = YEAR.fullmatch(match["old"]) and YEAR.fullmatch(match["new"])
@@ -100,7 +100,7 @@ def _changes(sentence: Sentence, text: str) -> Iterator[Fault]:
             )
 
 
-def _compare(sentence: Sentence, match: re.Match[str], right: float, what: str) -> Iterator[Fault]:
+def _compare(sentence: Sentence, match: re.Match[str], right: float, what: str) -> Iterator[CodeFault]:
     stated = match["share"]
     off, step = abs(value_of(stated) - right), step_of(stated)
     if off > (5 if match["about"] else step / 2 + 1e-9):
@@ -109,7 +109,7 @@ def _compare(sentence: Sentence, match: re.Match[str], right: float, what: str) 
         yield fault(code, sentence, f"{what} is {mended}%, not {stated}%.", (stated, mended))
 
 
-def _sums(sentence: Sentence, text: str) -> Iterator[Fault]:
+def _sums(sentence: Sentence, text: str) -> Iterator[CodeFault]:
     for pattern in (_SUM, _IN_ALL, _GROUPS, _OF_THE):
         for match in pattern.finditer(text):
             given, stated = match.groupdict(), match["sum"]
@@ -133,7 +133,7 @@ def _sums(sentence: Sentence, text: str) -> Iterator[Fault]:
             return
 
 
-def _samples(sentence: Sentence, text: str) -> Iterator[Fault]:
+def _samples(sentence: Sentence, text: str) -> Iterator[CodeFault]:
     found = _SAMPLES.findall(text)
     if len(found) > 2 and found[0][0] == "N" and all(letter == "n" for letter, _ in found[1:]):
         stated, parts = found[0][1], [size for _, size in found[1:]]
@@ -147,7 +147,7 @@ def _samples(sentence: Sentence, text: str) -> Iterator[Fault]:
             )
 
 
-def _shares(sentence: Sentence, text: str) -> Iterator[Fault]:
+def _shares(sentence: Sentence, text: str) -> Iterator[CodeFault]:
     shares = re.findall(rf"({NUMBER}){PERCENT}", text)
     if len(shares) < 2 or re.search(
         rf"{ABOUT}\d|\d ?%? ?(?:[-–]|to) ?\d|\bof (?:wo)?men\b|\bof (?:fe)?males\b", text
@@ -165,7 +165,7 @@ def _shares(sentence: Sentence, text: str) -> Iterator[Fault]:
         yield fault(ARITHMETIC_WRONG, sentence, f"The shares add up to {added:g}%, not 100%.")
 
 
-def _roundings(sentence: Sentence, text: str) -> Iterator[Fault]:
+def _roundings(sentence: Sentence, text: str) -> Iterator[CodeFault]:
     for match in (match for pattern in _ROUNDED for match in pattern.finditer(text)):
         exact, rounded, how = value_of(match["exact"]), value_of(match["round"]), match["how"].lower()
         digits = match["round"].replace(",", "")

@@ -24,10 +24,10 @@ from vault_audit.core.text.terms import terms
 from vault_audit.core.web.references import references_in
 from vault_audit.core.web.registries import Record
 from vault_audit.facts.arithmetic import check_arithmetic
-from vault_audit.facts.claims import Claim
+from vault_audit.facts.claims import Fact
 from vault_audit.facts.codes import REFERENCE_BAD
 from vault_audit.facts.document import Draft
-from vault_audit.facts.faults import Fault, fault
+from vault_audit.facts.faults import CodeFault, fault
 from vault_audit.facts.markup import check_markup
 from vault_audit.facts.project_files import check_counts, file_exhibits
 from vault_audit.facts.statistics import check_statistics, check_wording
@@ -59,7 +59,7 @@ class AuditInput:
         ]
 
     @cached_property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[CodeFault]:
         """What the code checks found, in order, at the lines of the file."""
         found = list(check_totals(self.sentences))
         for sentence in self.sentences:
@@ -68,7 +68,7 @@ class AuditInput:
         found = [
             one._replace(finding=one.finding._replace(line=self.line_of(one.finding.line))) for one in found
         ]
-        found += map(Fault, check_markup(self.document))
+        found += map(CodeFault, check_markup(self.document))
         found = [one._replace(finding=self.document.with_range(one.finding)) for one in found]
         off = self.view.vault.conventions.disable
         return sorted(
@@ -89,10 +89,10 @@ class AuditInput:
     def line_of(self, line: int) -> int:
         return self.document.place_of(line)
 
-    def faults_in(self, claim: Claim) -> list[Fault]:
+    def faults_in(self, claim: Fact) -> list[CodeFault]:
         return [one for one in self.faults if one.words == claim.words]
 
-    def exhibits(self, claim: Claim) -> list[RetrievedText]:
+    def exhibits(self, claim: Fact) -> list[RetrievedText]:
         """Gather what the claim cites, what it names, and what the sources say, but never another page."""
         page = self.document.page
         block = page.block_at(claim.start)
@@ -116,7 +116,7 @@ class AuditInput:
         found += [*file_exhibits(claim.words, self.view.vault, page.path), *self._searched(claim.text)]
         return [one for one in dict.fromkeys(found) if one.text and one.source != self.document.name]
 
-    def _in_sentence(self, sentence: Sentence) -> Iterator[Fault]:
+    def _in_sentence(self, sentence: Sentence) -> Iterator[CodeFault]:
         if len(sentence.written) > _LONGEST_SENTENCE:
             return
         for reference in references_in(sentence.written) if self.records else ():
@@ -136,9 +136,9 @@ class AuditInput:
             yield from (*check_arithmetic(sentence), *check_statistics(sentence), *check_wording(sentence))
             yield from check_dates(sentence, self.today)
             counts = check_counts(sentence, self.view.vault, self.document.page.path)
-            yield from (Fault(finding, sentence.written) for finding in counts)
+            yield from (CodeFault(finding, sentence.written) for finding in counts)
 
-    def _in_citations(self) -> Iterator[Fault]:
+    def _in_citations(self) -> Iterator[CodeFault]:
         """Count a false quote or a missing source against the sentence that cites it."""
         page = self.document.page
         anchors = {page.line_of(citation.start): citation.anchors for citation in self._citations}
@@ -151,7 +151,7 @@ class AuditInput:
                     for at in places_cited
                     if s.start <= at <= s.start + len(s.written)
                 )
-                yield Fault(finding, next(citing, ""))
+                yield CodeFault(finding, next(citing, ""))
 
     def _searched(self, claim: str) -> Iterable[RetrievedText]:
         words = [word[:6] for word in rarest_words(claim)]

@@ -7,6 +7,7 @@ from typing import Literal
 
 from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.text.checkworthy import has_figure, is_claim, is_statement
+from vault_audit.core.text.words import finder
 
 Category = Literal[
     "QUANTITATIVE", "PUBLICATION", "TEMPORAL", "CREDENTIAL", "TECHNICAL", "LINK", "COMPARATIVE", "NARRATIVE"
@@ -15,23 +16,18 @@ Form = Literal["stated", "binding", "placement"]
 
 YEAR = re.compile(r"(?<![\d.,$€£])(?:1[0-9]|20)\d\d(?![.,]?\d|%)")
 
-_HEDGE = re.compile(
-    r"\b(?:reportedly|allegedly|supposedly|apparently|possibly|unconfirmed|unverified|rumou?red|anecdotal\w*"
-    r"|(?:is|are|was|were) (?:said|thought|believed) to|(?:may|might|could) have|by some accounts)\b",
-    re.I,
-)
-_PREDICTION = re.compile(r"\b(?:will|(?:is|are) (?:expected|forecast|projected|set) to)\b", re.I)
+_HEDGE, _PREDICTION = finder("hearsay"), finder("predictions")
 _SIGNS: tuple[tuple[Category, re.Pattern[str]], ...] = (
-    ("PUBLICATION", re.compile(r"\b(?:et al|doi|arxiv|pmid|published|journal|paper|stud(?:y|ies))\b", re.I)),
+    ("PUBLICATION", finder("publications")),
     ("LINK", re.compile(r"https?://")),
-    ("CREDENTIAL", re.compile(r"\b(?:professor|director|chief|founder|ph\.?d|degree in|awarded)\b", re.I)),
+    ("CREDENTIAL", finder("credentials")),
     ("COMPARATIVE", re.compile(r"\b(?:\w+er than(?<!rather than)(?<!other than)|(?:more|less) \w+ than)\b")),
     ("COMPARATIVE", re.compile(r"\bthe (?:first|only|most|\w{3,}est)\b")),
 )
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class Fact:
     id: str
     text: str
     """One fact, in words that need no context."""
@@ -53,8 +49,8 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True)
-class Claims:
-    claims: tuple[Claim, ...]
+class Facts:
+    claims: tuple[Fact, ...]
     opinions: int = 0
     predictions: int = 0
     specialists: tuple[str, ...] = ()
@@ -62,7 +58,7 @@ class Claims:
     not_run: tuple[str, ...] = ()
 
 
-def claims_by_rule(found: Sequence[Sentence], this_year: int) -> Claims:
+def claims_by_rule(found: Sequence[Sentence], this_year: int) -> Facts:
     """Sentences standing in as claims, where no model splits them."""
     claims, opinions, predictions = [], 0, 0
     for sentence in found:
@@ -75,12 +71,12 @@ def claims_by_rule(found: Sequence[Sentence], this_year: int) -> Claims:
             claims.append(claim_of(sentence, this_year))
         elif not is_statement(text) and text.count(" ") > 2 and text.endswith("."):
             opinions += 1
-    return Claims(numbered(claims), opinions, predictions)
+    return Facts(numbered(claims), opinions, predictions)
 
 
-def claim_of(sentence: Sentence, this_year: int) -> Claim:
+def claim_of(sentence: Sentence, this_year: int) -> Fact:
     text, late = sentence.prose, is_recent(sentence.prose, this_year)
-    return Claim(
+    return Fact(
         "",
         text,
         _category(sentence),
@@ -99,7 +95,7 @@ def is_recent(text: str, this_year: int) -> bool:
     return any(this_year - 1 <= int(year) <= this_year for year in YEAR.findall(text))
 
 
-def numbered(claims: Iterable[Claim], first: int = 1) -> tuple[Claim, ...]:
+def numbered(claims: Iterable[Fact], first: int = 1) -> tuple[Fact, ...]:
     ordered = sorted(claims, key=lambda claim: claim.start)
     return tuple(replace(claim, id=f"F{number:03}") for number, claim in enumerate(ordered, first))
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from vault_audit.core.evidence import Discarded, Evidence, strongest
+from vault_audit.core.evidence import Discarded, Testimony, strongest
 from vault_audit.core.finding import Finding
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.core.quotes.matcher import stands_in
@@ -16,12 +16,12 @@ from vault_audit.core.text.figures import Figure, figures_in
 from vault_audit.core.text.terms import terms
 from vault_audit.facts import extraction, local_evidence
 from vault_audit.facts.audit_input import AuditInput
-from vault_audit.facts.claims import Claim, Claims, claims_by_rule
+from vault_audit.facts.claims import Fact, Facts, claims_by_rule
 from vault_audit.facts.codes import CLAIM_RED, CLAIM_YELLOW
 from vault_audit.facts.questioning import (
     Questioner,
     Quoted,
-    Search,
+    WebSearch,
     answers_all,
     exhibited,
     in_runs_of,
@@ -68,10 +68,10 @@ class Assessments(BaseModel):
 
 @dataclass(frozen=True)
 class Assessed:
-    claim: Claim
+    claim: Fact
     line: int
     grade: Grade
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[Testimony, ...] = ()
     searches: tuple[str, ...] = ()
     action: Action = "cite"
     note: str = ""
@@ -116,7 +116,7 @@ class Assessed:
 class ColdReview:
     case: AuditInput
     judge: str
-    claims: Claims
+    claims: Facts
     assessed: list[Assessed]
     not_run: tuple[str, ...]
     complete: bool
@@ -173,9 +173,9 @@ def review_cold(
     )
     runs = in_runs_of(claims.claims, CLAIMS_A_CALL)
 
-    def assess(run: Sequence[Claim]) -> list[Assessed]:
+    def assess(run: Sequence[Fact]) -> list[Assessed]:
         try:
-            return _assess(audit, questioner, run, questioner.search(run) if web else Search())
+            return _assess(audit, questioner, run, questioner.search(run) if web else WebSearch())
         finally:
             advance(1 / len(runs))
 
@@ -193,7 +193,7 @@ def review_cold(
 
 
 def _assess(
-    audit: AuditInput, questioner: Questioner, run: Sequence[Claim], search: Search
+    audit: AuditInput, questioner: Questioner, run: Sequence[Fact], search: WebSearch
 ) -> list[Assessed]:
     exhibits = [*(exhibit for claim in run for exhibit in audit.exhibits(claim)), *search.exhibits]
     reply = questioner.ask(
@@ -230,7 +230,7 @@ def _assess(
     return assessed
 
 
-def _unchecked(audit: AuditInput, claim: Claim, why: str) -> Assessed:
+def _unchecked(audit: AuditInput, claim: Fact, why: str) -> Assessed:
     checks = _code_checks(audit, claim, (), searched=False)
     result = grade(_NO_SCORES, checks) if checks.disproof else Grade("unchecked", _NO_SCORES, (why,))
     return Assessed(claim, audit.line_of(claim.line), result, action="remove" if checks.disproof else "cite")
@@ -238,8 +238,8 @@ def _unchecked(audit: AuditInput, claim: Claim, why: str) -> Assessed:
 
 def _code_checks(
     audit: AuditInput,
-    claim: Claim,
-    evidence: tuple[Evidence, ...],
+    claim: Fact,
+    evidence: tuple[Testimony, ...],
     *,
     searched: bool,
     doubts: tuple[str, ...] = (),
@@ -260,7 +260,7 @@ def _exact_figures(text: str) -> list[Figure]:
     return [figure for figure in figures_in(text) if figure.is_specific and not figure.bound]
 
 
-def _mismatch(claim: Claim, quoted: str) -> str:
+def _mismatch(claim: Fact, quoted: str) -> str:
     """Say how the confirming quotes are less exact than the claim, whatever the reviewer said."""
     if not quoted:
         return ""

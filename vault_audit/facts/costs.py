@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vault_audit.facts.audit_input import AuditInput
-from vault_audit.facts.claims import Claim, claims_by_rule
+from vault_audit.facts.claims import Fact, claims_by_rule
 from vault_audit.facts.cold import CLAIMS_A_CALL
 from vault_audit.facts.extraction import parts_of
 from vault_audit.facts.questioning import Questioner, in_runs_of
@@ -14,7 +14,7 @@ _CLAIMS_A_SENTENCE = 2
 _PROMPT, _IN_A_CLAIM, _OUT_A_CLAIM, _THINKING = 1200, 450, 180, 600
 
 
-def likely_claims(audit: AuditInput) -> list[Claim]:
+def likely_claims(audit: AuditInput) -> list[Fact]:
     return list(claims_by_rule(audit.sentences, audit.today.year).claims) * _CLAIMS_A_SENTENCE
 
 
@@ -29,7 +29,7 @@ def cost_of_splitting(audit: AuditInput, questioner: Questioner) -> Usage:
     )
 
 
-def cost_of_rating(questioner: Questioner, claims: Sequence[Claim], a_call: int, searches: bool) -> Usage:
+def cost_of_rating(questioner: Questioner, claims: Sequence[Fact], a_call: int, searches: bool) -> Usage:
     usage, shared = Usage(), tokens_in(questioner.shared) + _PROMPT
     for run in in_runs_of(claims, a_call) or [()]:
         usage += questioner.asker.price(shared + _IN_A_CLAIM * len(run), _THINKING + _OUT_A_CLAIM * len(run))

@@ -17,16 +17,12 @@ from vault_adapter.markdown.parse import parse_page
 from vault_audit.core.document.document import Document
 from vault_audit.core.finding import Finding
 from vault_audit.core.sections import Section, sections_of
+from vault_audit.core.text.words import any_of
 from vault_audit.facts.html_blocks import Html
 
 Kind = Literal["markdown", "html", "text", "pdf"]
 
-# "History" and "Version history" are as often the subject as they are the record of edits.
-_EDIT_RECORD = re.compile(
-    r"\W*(?:change ?log|revisions|review (?:log|notes)|(?:change|revision|edit|document|page"
-    r"|review) history)\W*",
-    re.I,
-)
+_EDIT_RECORD = re.compile(rf"\W*{any_of('edit_records')}\W*", re.I)
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 
 

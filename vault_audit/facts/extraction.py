@@ -11,8 +11,8 @@ from vault_audit.core.quotes.matcher import stands_in
 from vault_audit.core.text.checkworthy import has_figure
 from vault_audit.facts.claims import (
     Category,
-    Claim,
-    Claims,
+    Fact,
+    Facts,
     Form,
     claim_of,
     claims_by_rule,
@@ -48,7 +48,7 @@ def parts_of(found: Sequence[Sentence]) -> list[Sequence[Sentence]]:
     return in_runs_of(found, SENTENCES_A_CALL)
 
 
-def extract(questioner: Questioner, found: Sequence[Sentence], earlier: Sequence[Claim] = ()) -> Claims:
+def extract(questioner: Questioner, found: Sequence[Sentence], earlier: Sequence[Fact] = ()) -> Facts:
     """Split one part into claims. `earlier` claims keep their wording, so that runs can be compared."""
 
     def check(reply: Decomposition) -> None:
@@ -74,12 +74,12 @@ def extract(questioner: Questioner, found: Sequence[Sentence], earlier: Sequence
         if number not in covered and (number not in reply.nothing or has_figure(sentence.prose))
     ]
     claims += claims_by_rule(lost, year).claims
-    return Claims(tuple(claims), len(opinions), len(predictions), tuple(reply.specialists[:3]))
+    return Facts(tuple(claims), len(opinions), len(predictions), tuple(reply.specialists[:3]))
 
 
 def extract_or_stand_in(
-    questioner: Questioner, found: Sequence[Sentence], earlier: Sequence[Claim] = ()
-) -> Claims:
+    questioner: Questioner, found: Sequence[Sentence], earlier: Sequence[Fact] = ()
+) -> Facts:
     """Use whole sentences as claims if Claude will not split them. Raises if no more calls can be made."""
     try:
         return extract(questioner, found, earlier)
@@ -89,13 +89,13 @@ def extract_or_stand_in(
         return stand_in(found, questioner.today.year, error.reason)
 
 
-def stand_in(found: Sequence[Sentence], this_year: int, reason: str) -> Claims:
+def stand_in(found: Sequence[Sentence], this_year: int, reason: str) -> Facts:
     note = f"Some sentences stand in as claims, since they could not be split: {reason}"
     return replace(claims_by_rule(found, this_year), not_run=(note,))
 
 
-def joined(parts: Sequence[Claims]) -> Claims:
-    return Claims(
+def joined(parts: Sequence[Facts]) -> Facts:
+    return Facts(
         numbered(claim for part in parts for claim in part.claims),
         sum(part.opinions for part in parts),
         sum(part.predictions for part in parts),
@@ -104,7 +104,7 @@ def joined(parts: Sequence[Claims]) -> Claims:
     )
 
 
-def _placed(one: Extracted, sentence: Sentence, this_year: int) -> Claim:
+def _placed(one: Extracted, sentence: Sentence, this_year: int) -> Fact:
     recent = is_recent(one.text, this_year)
     return replace(
         claim_of(sentence, this_year),

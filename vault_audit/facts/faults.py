@@ -11,7 +11,7 @@ PERCENT = r" ?(?:%|per ?cent\b)"
 ABOUT = r"(?:about|roughly|around|approximately|nearly|almost|over|under|some|~|≈) ?"
 
 
-class Fault(NamedTuple):
+class CodeFault(NamedTuple):
     finding: Finding
     words: str = ""
     """The sentence or row, as written."""
@@ -25,14 +25,14 @@ def fault(
     message: str,
     swap: tuple[str, str] | None = None,
     severity: Severity | None = None,
-) -> Fault:
+) -> CodeFault:
     wrong = list(_figure(swap[0]).finditer(sentence.written)) if swap else []
     start, end = wrong[0].span() if len(wrong) == 1 else (0, len(sentence.written))
     span = (sentence.start + start, sentence.start + end)
     finding = code.at(
         sentence.line, message, claim=sentence.prose, severity=severity, subject=message, span=span
     )
-    return Fault(finding, sentence.written, swapped(sentence.written, *swap) if swap else None)
+    return CodeFault(finding, sentence.written, swapped(sentence.written, *swap) if swap else None)
 
 
 def swapped(words: str, wrong: str, right: str) -> str | None:

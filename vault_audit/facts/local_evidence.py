@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from vault_audit.core.evidence import Evidence
+from vault_audit.core.evidence import Testimony
 from vault_audit.facts.audit_input import AuditInput
-from vault_audit.facts.claims import Claim
+from vault_audit.facts.claims import Fact
 from vault_audit.judges.protocols import CitationJudge, SupportQuestion
 
 NOT_FULL = (
@@ -18,21 +18,21 @@ NO_JUDGE = (
 )
 
 
-class Weighed(NamedTuple):
-    evidence: tuple[Evidence, ...]
+class LocalEvidence(NamedTuple):
+    evidence: tuple[Testimony, ...]
     failure: str = ""
     """Why the claim could not be weighed."""
 
 
-def weigh(audit: AuditInput, claim: Claim, judge: CitationJudge | None) -> Weighed:
+def weigh(audit: AuditInput, claim: Fact, judge: CitationJudge | None) -> LocalEvidence:
     if judge is None:
-        return Weighed((), "No judge was asked.")
+        return LocalEvidence((), "No judge was asked.")
     exhibits, title = audit.exhibits(claim), audit.document.page.title
     answers = judge.support(
         [SupportQuestion(claim.text, "", title, one.source, one.text) for one in exhibits]
     )
     evidence = {
-        (one.source, answer.quote): Evidence(
+        (one.source, answer.quote): Testimony(
             one.source,
             None,
             answer.quote,
@@ -43,4 +43,4 @@ def weigh(audit: AuditInput, claim: Claim, judge: CitationJudge | None) -> Weigh
         if answer.verdict in ("supported", "unsupported") and answer.quote
     }
     failure = next((answer.note for answer in answers if answer.failed), "")
-    return Weighed(tuple(evidence.values()), "" if evidence else failure)
+    return LocalEvidence(tuple(evidence.values()), "" if evidence else failure)

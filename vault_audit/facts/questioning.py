@@ -12,15 +12,15 @@ from vault_adapter.formats.registry import read_source
 from vault_audit.core.evidence import (
     ITSELF,
     Discarded,
-    Evidence,
     RetrievedText,
     Stance,
+    Testimony,
     excerpted,
     same_source,
     verified,
 )
 from vault_audit.core.protocols import UnavailableError
-from vault_audit.facts.claims import Claim
+from vault_audit.facts.claims import Fact
 from vault_audit.facts.document import Draft
 from vault_audit.judges.claude.asker import Asker, Inquiry, Request, Retrieved, fenced, prompt_text
 
@@ -38,7 +38,7 @@ class Quoted(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
+class WebSearch:
     """What a turn on the web brought back."""
 
     queries: tuple[str, ...] = ()
@@ -71,35 +71,37 @@ class Questioner:
         )
         return self.asker.ask(request)
 
-    def inquiry(self, claims: Sequence[Claim], angle: str = "") -> Inquiry:
+    def inquiry(self, claims: Sequence[Fact], angle: str = "") -> Inquiry:
         """Build a web search from the claims alone, so that the document cannot leak into a query."""
         prompt = f"Today is {self.today}. {angle}\n{listed(claims)}"
         searches = min(len(claims) + 1, _MOST_SEARCHES)
         return Inquiry(self.purpose, prompt_text(__file__, "search"), prompt, searches, min(searches, 3))
 
-    def search(self, claims: Sequence[Claim], angle: str = "") -> Search:
+    def search(self, claims: Sequence[Fact], angle: str = "") -> WebSearch:
         """Search the web. A failure that may pass raises; after any other, the claims are still rated."""
         try:
             research = self.asker.research(self.inquiry(claims, angle))
         except UnavailableError as error:
             if error.retry or is_final(error):
                 raise
-            return Search(failure=error.reason)
+            return WebSearch(failure=error.reason)
         queries = [claim.text for claim in claims] + research.notes.split("\n")[:40]
         pages = [page for page in research.retrieved if not same_source(page.url, self.document.name)]
         exhibits = (excerpted(page.url, _text_of(page), queries) for page in pages)
         failure = "" if research.queries else "; ".join(research.errors) or "Claude ran no search."
-        return Search(research.queries, tuple(one for one in exhibits if one.text), research.notes, failure)
+        return WebSearch(
+            research.queries, tuple(one for one in exhibits if one.text), research.notes, failure
+        )
 
     def sift(
-        self, claim: Claim, offered: Iterable[Quoted], exhibits: Sequence[RetrievedText]
-    ) -> tuple[tuple[Evidence, ...], list[Discarded]]:
+        self, claim: Fact, offered: Iterable[Quoted], exhibits: Sequence[RetrievedText]
+    ) -> tuple[tuple[Testimony, ...], list[Discarded]]:
         """Split the offered quotes into verified evidence and what is discarded."""
         shown = [*exhibits, RetrievedText(ITSELF, self.document.shown)]
         kept, discarded = [], []
         for one in offered:
-            result = verified(Evidence(one.source, one.tier, one.quote, one.stance), shown, claim.words)
-            if isinstance(result, Evidence):
+            result = verified(Testimony(one.source, one.tier, one.quote, one.stance), shown, claim.words)
+            if isinstance(result, Testimony):
                 kept.append(result)
             else:
                 discarded.append(Discarded(claim.id, one.source, one.quote, result))
@@ -117,7 +119,7 @@ def with_evidence_rules(system: str) -> str:
     return f"{system}\n\n{prompt_text(__file__, 'evidence')}"
 
 
-def listed(claims: Iterable[Claim], with_sentences: bool = False) -> str:
+def listed(claims: Iterable[Fact], with_sentences: bool = False) -> str:
     lines = []
     for claim in claims:
         lines.append(f"{claim.id} [{claim.category}] {claim.text}")
@@ -134,7 +136,7 @@ def exhibited(exhibits: Iterable[RetrievedText], notes: str = "") -> str:
     return "\n".join([*blocks, fenced("research-notes", notes)] if notes.strip() else blocks)
 
 
-def answers_all(claims: Iterable[Claim], answered: Iterable[str]) -> None:
+def answers_all(claims: Iterable[Fact], answered: Iterable[str]) -> None:
     given = set(answered)
     if missing := [claim.id for claim in claims if claim.id not in given]:
         raise ValueError(f"it leaves out {', '.join(missing)}")

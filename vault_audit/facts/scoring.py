@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass, replace
 from typing import Literal, NamedTuple
 
-from vault_audit.core.evidence import Evidence
+from vault_audit.core.evidence import Testimony
 
 Verdict = Literal["red", "yellow", "green", "unchecked"]
 Recommendation = Literal["BLOCK", "REWORK", "PARTIAL", "PASS"]
@@ -35,7 +35,7 @@ class Scores:
 class CodeChecks:
     """What code knows of a claim, whatever a reviewer says."""
 
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[Testimony, ...] = ()
     precise: bool = False
     """It gives an exact figure, date or quotation."""
     mismatch: str = ""

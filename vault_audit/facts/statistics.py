@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from vault_audit.core.document.sentence import Sentence
 from vault_audit.facts.codes import OVERCLAIM, STATISTIC_CONTRADICTS, STATISTIC_IMPLAUSIBLE
-from vault_audit.facts.faults import NUMBER, Fault, fault, value_of
+from vault_audit.facts.faults import NUMBER, CodeFault, fault, value_of
 
 _IS = r" ?(?:=|:|of|was|is)? ?"
 _P = re.compile(r"\b[pP](?:[- ]value)? ?(=|<|≤|of) ?(0?\.\d+)")
@@ -69,7 +69,7 @@ _CAUSAL = re.compile(
 _CAREFUL = re.compile(r"\b(?:not|cannot|may|might|whether|never)\b|n['’]t|[\"“]")
 
 
-def check_statistics(sentence: Sentence) -> Iterator[Fault]:
+def check_statistics(sentence: Sentence) -> Iterator[CodeFault]:
     text = sentence.prose
     found = _P.findall(text)
     if len(found) == 1 and _NOT_SIGNIFICANT.search(text) and not _OTHER_THRESHOLD.search(text):
@@ -100,7 +100,7 @@ def check_statistics(sentence: Sentence) -> Iterator[Fault]:
             yield fault(STATISTIC_IMPLAUSIBLE, sentence, f"An effect size of d = {size} is over 3.")
 
 
-def check_wording(sentence: Sentence) -> Iterator[Fault]:
+def check_wording(sentence: Sentence) -> Iterator[CodeFault]:
     text = sentence.prose
     if _CAREFUL.search(text):
         return

@@ -8,7 +8,7 @@ from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.text.dates import WrittenDate, dates_in
 from vault_audit.core.text.numbers import NUMBER_WORDS
 from vault_audit.facts.codes import DATE_MISPLACED, DATE_WRONG
-from vault_audit.facts.faults import Fault, fault
+from vault_audit.facts.faults import CodeFault, fault
 
 _PAST = re.compile(
     r"\b(?:opened|closed|died|born|founded|published|launched|released|built|began|ended|won|lost|signed|joined"
@@ -47,7 +47,7 @@ _HALF_A_YEAR = timedelta(days=183)
 Period = tuple[date, date]
 
 
-def check_dates(sentence: Sentence, today: date) -> Iterator[Fault]:
+def check_dates(sentence: Sentence, today: date) -> Iterator[CodeFault]:
     text = sentence.prose
     dates = dates_in(text)
     for written in dates:
@@ -93,7 +93,7 @@ def _tells_of(text: str, written: WrittenDate) -> bool:
     ) and not _NOT_YET.search(text)
 
 
-def _duration(sentence: Sentence, text: str, first: WrittenDate, last: WrittenDate) -> Iterator[Fault]:
+def _duration(sentence: Sentence, text: str, first: WrittenDate, last: WrittenDate) -> Iterator[CodeFault]:
     spans = list(_DURATION.finditer(text))
     # The Thirty Years' War is a name.
     if len(spans) != 1 or spans[0]["unit"].istitle() or not first.period or not last.period:
@@ -122,7 +122,7 @@ def _duration(sentence: Sentence, text: str, first: WrittenDate, last: WrittenDa
         yield fault(DATE_WRONG, sentence, message, (written, right))
 
 
-def _age(sentence: Sentence, text: str, born: WrittenDate, died: WrittenDate) -> Iterator[Fault]:
+def _age(sentence: Sentence, text: str, born: WrittenDate, died: WrittenDate) -> Iterator[CodeFault]:
     life = _LIFE.search(text)
     if life and born.year and died.year and life.start() < born.start < text.find("died") < died.start:
         years = died.year - born.year
@@ -131,7 +131,7 @@ def _age(sentence: Sentence, text: str, born: WrittenDate, died: WrittenDate) ->
             yield fault(DATE_WRONG, sentence, message, (life[1], str(years)))
 
 
-def _placement(sentence: Sentence, text: str, written: WrittenDate, period: Period) -> Iterator[Fault]:
+def _placement(sentence: Sentence, text: str, written: WrittenDate, period: Period) -> Iterator[CodeFault]:
     own = written.period
     if not own or (own[1] >= period[0] and own[0] <= period[1]) or _LOOKS_AWAY.search(text):
         return

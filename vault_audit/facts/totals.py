@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vault_audit.core.document.sentence import Sentence
 from vault_audit.facts.codes import ARITHMETIC_WRONG
-from vault_audit.facts.faults import NUMBER, Fault, fault, spelled_like, step_of, value_of
+from vault_audit.facts.faults import NUMBER, CodeFault, fault, spelled_like, step_of, value_of
 
 _TOTAL = re.compile(
     r"(?:(?:grand |sub-?)?total|sum|in all|altogether)(?: \(.*\)| costs?| spent| amount)?:?", re.I
@@ -32,7 +32,7 @@ class _Line(NamedTuple):
     sentence: Sentence
 
 
-def check_totals(sentences: Sequence[Sentence]) -> Iterator[Fault]:
+def check_totals(sentences: Sequence[Sentence]) -> Iterator[CodeFault]:
     for header, run in groupby(sentences, lambda sentence: sentence.header):
         rows = list(run)
         for column, title in enumerate(header.cells[1:] if header else (), 1):
@@ -46,7 +46,7 @@ def check_totals(sentences: Sequence[Sentence]) -> Iterator[Fault]:
         yield from _column([_Line(m[1], m[2], one) if m else _Line("", "?", one) for m, one in items], "")
 
 
-def _column(lines: Sequence[_Line], title: str) -> Iterator[Fault]:
+def _column(lines: Sequence[_Line], title: str) -> Iterator[CodeFault]:
     lines = [line for line in lines if line.cell not in _BLANK]
     amounts = [match for line in lines if (match := _AMOUNT.fullmatch(line.cell))]
     units = {(match["before"], match["after"].strip().rstrip("s")) for match in amounts}

@@ -14,7 +14,7 @@ Method = Literal["hybrid", "text"]
 
 
 @dataclass(frozen=True, slots=True)
-class Hit:
+class SearchResult:
     path: str
     title: str
     heading: str
@@ -26,7 +26,7 @@ class Hit:
 
 
 @dataclass(frozen=True, slots=True)
-class Coverage:
+class SearchCoverage:
     level: Literal["strong", "partial", "weak"]
     measure: Literal["cosine", "terms"]
     best: float
@@ -38,10 +38,10 @@ class Coverage:
 @dataclass(frozen=True, slots=True)
 class Results:
     query: str
-    hits: tuple[Hit, ...]
+    hits: tuple[SearchResult, ...]
     pages: tuple[str, ...]
     """The pages in the order of their best sections. It goes on past the last hit."""
-    coverage: Coverage
+    coverage: SearchCoverage
     method: Method
     notes: tuple[str, ...] = ()
     """What the search had to do without."""
@@ -61,7 +61,7 @@ class Search(Protocol):
     def __call__(self, query: str, limit: int) -> Results: ...
 
 
-def coverage_of(closeness: Sequence[float], method: Method, settings: SearchSettings) -> Coverage:
+def coverage_of(closeness: Sequence[float], method: Method, settings: SearchSettings) -> SearchCoverage:
     """Rate coverage from each section's cosine or, by text alone, its share of the query's terms."""
     hybrid = method == "hybrid"
     strong = settings.strong_cosine if hybrid else settings.strong_terms
@@ -74,7 +74,7 @@ def coverage_of(closeness: Sequence[float], method: Method, settings: SearchSett
         f"of {partial:.2f}"
     )
     is_strong = best >= strong and sections >= settings.strong_sections
-    return Coverage(
+    return SearchCoverage(
         "strong" if is_strong else "partial" if sections else "weak",
         "cosine" if hybrid else "terms",
         round(best, 3),

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
-from vault_audit.core.evidence import Evidence, strongest
+from vault_audit.core.evidence import Testimony, strongest
 from vault_audit.core.finding import Finding
 from vault_audit.facts.audit_input import AuditInput
-from vault_audit.facts.claims import Claim
+from vault_audit.facts.claims import Fact
 from vault_audit.facts.codes import PANEL_MINOR, PANEL_SERIOUS
 from vault_audit.judges.prompting import digest
 from vault_audit.veracity.reviewer import ReviewerResult
-from vault_audit.veracity.votes import LEVELS, SERIOUS, Level, Outcome
+from vault_audit.veracity.votes import LEVELS, SERIOUS, Level, VoteOutcome
 
 Disposition = Literal["accept", "modify", "reject", "defer"]
 
@@ -31,7 +31,7 @@ class Issue:
     replacement: str | None = None
     claim: str = ""
     votes: str = ""
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[Testimony, ...] = ()
     disposition: Disposition | None = None
     fixed: int | None = None
     confirmed: int | None = None
@@ -58,14 +58,14 @@ class Issue:
 
 
 @dataclass(frozen=True)
-class Decision:
+class IssueDecision:
     issue: str
     disposition: Disposition
     replacement: str | None = None
 
 
 def issues_of(
-    case: AuditInput, run: int, rated: Iterable[tuple[Claim, Outcome]], results: Iterable[ReviewerResult]
+    case: AuditInput, run: int, rated: Iterable[tuple[Fact, VoteOutcome]], results: Iterable[ReviewerResult]
 ) -> Iterator[Issue]:
     ruled = set()
     for claim, outcome in rated:
@@ -132,11 +132,11 @@ def carried_forward(
     return sorted([*issues, *new.values()], key=lambda issue: (LEVELS.index(issue.level), issue.line))
 
 
-def unattended(issues: Iterable[Issue]) -> list[Decision]:
+def unattended(issues: Iterable[Issue]) -> list[IssueDecision]:
     return [
-        Decision(issue.id, "accept", issue.replacement)
+        IssueDecision(issue.id, "accept", issue.replacement)
         if issue.level in SERIOUS and issue.replacement is not None
-        else Decision(issue.id, "defer")
+        else IssueDecision(issue.id, "defer")
         for issue in issues
     ]
 

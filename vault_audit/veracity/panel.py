@@ -7,18 +7,15 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
-from vault_audit.facts.claims import Category, Claim
-from vault_audit.veracity.votes import PASSING, Outcome
+from vault_audit.core.text.words import any_of
+from vault_audit.facts.claims import Category, Fact
+from vault_audit.veracity.votes import PASSING, VoteOutcome
 
 Pick = Literal["all", "none", "passed", "disputed", "no-tier-1", "superlative", "quoting"]
 Extra = Literal["files", "history", "markup", "checks", "claims", "runs", "fixes"]
 
-_SUPERLATIVE = re.compile(
-    r"\b(?:first|only|last|sole|unique|unprecedented|record|leading|best|worst|most|least|never|ever"
-    r"|(?!(?:inter|requ|sugg|harv|for|cont|prot|inv|mod|hon|manif|dig|arr)est\b)\w{3,}est)\b",
-    re.I,
-)
-_QUOTING = re.compile(r"[\"“”„«»「]|\b(?:said|says|wrote|writes|told|in the words of)\b", re.I)
+_SUPERLATIVE = re.compile(rf"{any_of('superlatives')}|\b(?!{any_of('not_superlatives')})\w{{3,}}est\b", re.I)
+_QUOTING = re.compile(f'["“”„«»「]|{any_of("quoting")}', re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +35,7 @@ class Reviewer:
     def key(self) -> str:
         return f"{self.wave}-{self.name.replace(' ', '-')}"
 
-    def reads(self, claim: Claim, standing: Outcome | None) -> bool:
+    def reads(self, claim: Fact, standing: VoteOutcome | None) -> bool:
         """Tell whether this reviewer rates a claim. `standing` is the claim's latest outcome."""
         if self.categories and claim.category not in self.categories:
             return False

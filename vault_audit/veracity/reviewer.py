@@ -7,11 +7,11 @@ from pydantic import BaseModel
 
 from vault_audit.core.evidence import Discarded, RetrievedText
 from vault_audit.core.protocols import UnavailableError
-from vault_audit.facts.claims import Claim
+from vault_audit.facts.claims import Fact
 from vault_audit.facts.questioning import (
     Questioner,
     Quoted,
-    Search,
+    WebSearch,
     answers_all,
     exhibited,
     is_final,
@@ -65,9 +65,9 @@ def ask_reviewer(
     questioner: Questioner,
     reviewer: Reviewer,
     briefing: str,
-    claims: Sequence[Claim],
+    claims: Sequence[Fact],
     exhibits: Sequence[RetrievedText],
-    search: Search,
+    search: WebSearch,
 ) -> ReviewerResult:
     """Ask a reviewer. Raises if no further call can be made, so that the run pauses and skips nobody."""
     shown = questioner.document.shown + questioner.document.markup

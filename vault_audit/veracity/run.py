@@ -11,16 +11,24 @@ from vault_audit.core.protocols import UnavailableError
 from vault_audit.core.text.clashes import clash_with_source
 from vault_audit.facts import extraction, local_evidence
 from vault_audit.facts.audit_input import AuditInput
-from vault_audit.facts.claims import Claim, Claims, claims_by_rule
+from vault_audit.facts.claims import Fact, Facts, claims_by_rule
 from vault_audit.facts.faults import swapped
 from vault_audit.facts.project_files import file_exhibits
-from vault_audit.facts.questioning import Questioner, Search, in_runs_of, listed
+from vault_audit.facts.questioning import Questioner, WebSearch, in_runs_of, listed
 from vault_audit.judges.prompting import fenced
 from vault_audit.judges.protocols import CitationJudge
 from vault_audit.veracity.issues import Issue, issues_of
 from vault_audit.veracity.panel import Reviewer, debate_judge, waves_of
 from vault_audit.veracity.reviewer import CLAIMS_A_CALL, CLAIMS_A_SEARCH, ReviewerResult, ask_reviewer
-from vault_audit.veracity.votes import LEAST_CONFIDENCE, RATINGS, Outcome, Rating, Vote, score_of, take_vote
+from vault_audit.veracity.votes import (
+    LEAST_CONFIDENCE,
+    RATINGS,
+    Rating,
+    Vote,
+    VoteOutcome,
+    score_of,
+    take_vote,
+)
 
 T = TypeVar("T")
 
@@ -37,8 +45,8 @@ class Checkpoint(Protocol):
 @dataclass(frozen=True)
 class Run:
     number: int
-    claims: Claims
-    outcomes: dict[str, Outcome]
+    claims: Facts
+    outcomes: dict[str, VoteOutcome]
     raised: tuple[Issue, ...]
     reviewers: tuple[str, ...] = ()
     """Those that answered."""
@@ -120,28 +128,28 @@ class RunInProgress:
             complete,
         )
 
-    def _decompose(self) -> Claims:
+    def _decompose(self) -> Facts:
         earlier = self.earlier[-1].claims.claims if self.earlier else ()
         steps = [
             partial(
                 self.checkpoint.get_or_compute,
                 f"claims-{n}",
-                Claims,
+                Facts,
                 partial(extraction.extract_or_stand_in, self.questioner, part, earlier),
             )
             for n, part in enumerate(extraction.parts_of(self.case.sentences), 1)
         ]
         return extraction.joined(self._in_parallel(steps))
 
-    def _ask_wave(self, wave: Sequence[Reviewer], claims: Claims) -> None:
+    def _ask_wave(self, wave: Sequence[Reviewer], claims: Facts) -> None:
         standing = self._vote(claims.claims)
         last = self.earlier[-1] if self.earlier else None
         before = {claim.text: last.outcomes[claim.id] for claim in last.claims.claims} if last else {}
 
-        def latest(claim: Claim) -> Outcome | None:
+        def latest(claim: Fact) -> VoteOutcome | None:
             return standing[claim.id] if standing[claim.id].votes else before.get(claim.text)
 
-        def turn(reviewer: Reviewer) -> list[tuple[ReviewerResult, Search]]:
+        def turn(reviewer: Reviewer) -> list[tuple[ReviewerResult, WebSearch]]:
             own = [claim for claim in claims.claims if reviewer.reads(claim, latest(claim))]
             briefing = self._briefing(reviewer, claims, standing)
             searches = self.web and reviewer.searches and bool(own)
@@ -149,11 +157,11 @@ class RunInProgress:
             for number, part in enumerate(
                 in_runs_of(own, CLAIMS_A_SEARCH if searches else CLAIMS_A_CALL) or [()], 1
             ):
-                name, search = f"{reviewer.key}-{number}", Search()
+                name, search = f"{reviewer.key}-{number}", WebSearch()
                 if searches:
                     angle = reviewer.brief(claims.specialists)
                     search = self.checkpoint.get_or_compute(
-                        f"{name}-search", Search, partial(self.questioner.search, part, angle)
+                        f"{name}-search", WebSearch, partial(self.questioner.search, part, angle)
                     )
                 exhibits = [
                     one
@@ -183,7 +191,7 @@ class RunInProgress:
             done.append(result)
         return done
 
-    def _vote(self, claims: Sequence[Claim]) -> dict[str, Outcome]:
+    def _vote(self, claims: Sequence[Fact]) -> dict[str, VoteOutcome]:
         judge = debate_judge().name
         votes: dict[str, list[Vote]] = {claim.id: [] for claim in claims}
         rulings = {}
@@ -196,7 +204,7 @@ class RunInProgress:
             c.id: _with_code_verdict(self.case, c, take_vote(votes[c.id], rulings.get(c.id))) for c in claims
         }
 
-    def _briefing(self, reviewer: Reviewer, claims: Claims, standing: Mapping[str, Outcome]) -> str:
+    def _briefing(self, reviewer: Reviewer, claims: Facts, standing: Mapping[str, VoteOutcome]) -> str:
         disputed = {name: outcome for name, outcome in standing.items() if outcome.settled == "disputed"}
         lines = [f"{name}: {outcome.tally}" for name, outcome in disputed.items()]
         if reviewer.picks == "disputed":
@@ -214,7 +222,7 @@ class RunInProgress:
         ]
         return "\n".join(parts)
 
-    def _extra_text(self, extra: str, claims: Claims) -> str:
+    def _extra_text(self, extra: str, claims: Facts) -> str:
         document = self.case.document
         if extra == "files":
             return "\n\n".join(
@@ -271,7 +279,7 @@ def run_locally(number: int, case: AuditInput, judge: CitationJudge | None) -> R
     )
 
 
-def _with_code_verdict(case: AuditInput, claim: Claim, outcome: Outcome) -> Outcome:
+def _with_code_verdict(case: AuditInput, claim: Fact, outcome: VoteOutcome) -> VoteOutcome:
     """Replace the vote with code's verdict, where code found the claim at fault."""
     faults = [
         one
@@ -286,4 +294,4 @@ def _with_code_verdict(case: AuditInput, claim: Claim, outcome: Outcome) -> Outc
     ruling = Vote(claim.id, "code", rating, 100, finding.message, replacement=next(offered, replacement))
     if ruling.rating == "MIXED" and outcome.rating in ("FALSE", "MOSTLY FALSE"):
         return outcome
-    return Outcome(ruling.rating, ruling.confidence, "code", outcome.votes, ruling)
+    return VoteOutcome(ruling.rating, ruling.confidence, "code", outcome.votes, ruling)

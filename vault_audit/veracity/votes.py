@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import mean
 from typing import Literal, get_args
 
-from vault_audit.core.evidence import Evidence
+from vault_audit.core.evidence import Testimony
 
 Rating = Literal["TRUE", "MOSTLY TRUE", "MIXED", "MOSTLY FALSE", "FALSE", "UNVERIFIABLE"]
 Level = Literal["CRITICAL", "HIGH", "MEDIUM", "LOW"]
@@ -31,7 +31,7 @@ class Vote:
     rating: Rating
     confidence: int
     note: str = ""
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[Testimony, ...] = ()
     against: str = ""
     """What the reviewer looked for that would have disproved the claim."""
     replacement: str | None = None
@@ -41,7 +41,7 @@ class Vote:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class VoteOutcome:
     rating: Rating
     confidence: int
     settled: Settled
@@ -65,7 +65,7 @@ class Outcome:
         return [vote for vote in (self.ruling, *voters) if vote and vote.rating == self.rating]
 
     @property
-    def evidence(self) -> list[Evidence]:
+    def evidence(self) -> list[Testimony]:
         votes = (*self.backers, *self.votes)
         return list(dict.fromkeys(piece for vote in votes for piece in vote.evidence))
 
@@ -96,18 +96,18 @@ def held_to_evidence(vote: Vote) -> Vote:
     return vote if rating == vote.rating else replace(vote, rating=rating, rated=vote.rating)
 
 
-def take_vote(votes: Sequence[Vote], ruling: Vote | None = None) -> Outcome:
+def take_vote(votes: Sequence[Vote], ruling: Vote | None = None) -> VoteOutcome:
     """Count the votes. A reviewer who found nothing abstains, and an undecided dispute accuses no one."""
     cast = [vote for vote in votes if vote.rating != "UNVERIFIABLE"]
     if not cast:
-        return Outcome("UNVERIFIABLE", 0, "no evidence", tuple(votes))
+        return VoteOutcome("UNVERIFIABLE", 0, "no evidence", tuple(votes))
     rating, count = Counter(vote.rating for vote in cast).most_common(1)[0]
     confidence = mean(vote.confidence for vote in cast if vote.rating == rating)
     if count / len(cast) >= CONSENSUS and confidence >= LEAST_CONFIDENCE:
-        return Outcome(rating, round(confidence), "consensus", tuple(votes))
+        return VoteOutcome(rating, round(confidence), "consensus", tuple(votes))
     if ruling:
-        return Outcome(ruling.rating, ruling.confidence, "debate", tuple(votes), ruling)
-    return Outcome("UNVERIFIABLE", 0, "disputed", tuple(votes))
+        return VoteOutcome(ruling.rating, ruling.confidence, "debate", tuple(votes), ruling)
+    return VoteOutcome("UNVERIFIABLE", 0, "disputed", tuple(votes))
 
 
 def score_of(ratings: Iterable[Rating]) -> float | None:

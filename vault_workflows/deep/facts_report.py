@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from vault_audit.core.evidence import Evidence, strongest
+from vault_audit.core.evidence import Testimony, strongest
 from vault_audit.facts.cold import Assessed, ColdReview
 from vault_audit.facts.scoring import LIGHTS
 from vault_workflows.reports.escape import code, count, escape, sections
@@ -61,7 +61,7 @@ def render_facts(review: ColdReview) -> str:
     )
 
 
-def evidence_lines(evidence: Iterable[Evidence]) -> Iterator[str]:
+def evidence_lines(evidence: Iterable[Testimony]) -> Iterator[str]:
     for piece in evidence:
         tier = f", tier {piece.tier}" if piece.tier else ""
         yield f"  - {piece.stance.capitalize()} ({code(piece.place, None)}{tier}): “{escape(piece.quote)}”"

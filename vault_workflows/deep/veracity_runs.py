@@ -19,7 +19,7 @@ from vault_audit.facts.document import Draft, read_document
 from vault_audit.judges.claude.asker import Asker
 from vault_audit.judges.claude.spending import Usage
 from vault_audit.judges.registry import LOCAL, NO_JUDGE
-from vault_audit.veracity.issues import Decision, Issue, carried_forward, unattended
+from vault_audit.veracity.issues import Issue, IssueDecision, carried_forward, unattended
 from vault_audit.veracity.panel import waves_of
 from vault_audit.veracity.reviewer import CLAIMS_A_CALL, CLAIMS_A_SEARCH
 from vault_audit.veracity.run import Run, RunInProgress, run_locally
@@ -42,9 +42,9 @@ class NoPrompts:
     def show(self, audit: "PanelAudit") -> None:
         """Report that a run has ended."""
 
-    def decide(self, issues: Sequence[Issue], page: Page | None) -> list[Decision]:
+    def decide(self, issues: Sequence[Issue], page: Page | None) -> list[IssueDecision]:
         """Decide on each finding. `page` is None where the target cannot be edited."""
-        return [Decision(issue.id, "defer") for issue in issues]
+        return [IssueDecision(issue.id, "defer") for issue in issues]
 
     def stop_early(self) -> bool:
         return True
@@ -53,7 +53,7 @@ class NoPrompts:
 @dataclass(frozen=True)
 class Decided:
     by: str
-    decisions: list[Decision]
+    decisions: list[IssueDecision]
 
 
 @dataclass
@@ -222,7 +222,7 @@ class PanelAudit:
         return vault.read_page(name) if editable else None
 
 
-def edits_for(page: Page, issues: Sequence[Issue], decisions: Sequence[Decision]) -> dict[str, Edit]:
+def edits_for(page: Page, issues: Sequence[Issue], decisions: Sequence[IssueDecision]) -> dict[str, Edit]:
     """Return the edits that can be made, by issue. Words that are gone or already edited are skipped."""
     chosen = {one.issue: one.replacement for one in decisions if one.disposition in ("accept", "modify")}
     edits: dict[str, Edit] = {}

@@ -10,7 +10,7 @@ from vault_adapter.vault.vault import Vault
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.core.text.language import is_english
 from vault_audit.core.text.terms import terms
-from vault_audit.gates.retrieval import Hit, Method, Results, coverage_of
+from vault_audit.gates.retrieval import Method, Results, SearchResult, coverage_of
 from vault_audit.judges.local.embedder import MODEL, Embedder
 from vault_audit.judges.local.models import Download
 from vault_workflows.search.index import SearchIndex, Stored
@@ -145,6 +145,8 @@ def _share(wanted: list[str], section: Stored) -> float:
     return sum(f" {term}{'' if len(term) == 1 else ' '}" in held for term in wanted) / len(wanted)
 
 
-def _hit(section: Stored, score: float) -> Hit:
+def _hit(section: Stored, score: float) -> SearchResult:
     place = section.line_start, section.line_end
-    return Hit(section.path, section.title, section.heading, *place, round(score, 3), section.markdown)
+    return SearchResult(
+        section.path, section.title, section.heading, *place, round(score, 3), section.markdown
+    )

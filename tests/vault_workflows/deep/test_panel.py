@@ -11,7 +11,7 @@ from citewatch.cli import veracity_dialogue
 from tests.conftest import COMMAND, Folder
 from tests.terminal import converse
 from tests.vault_workflows.deep.scripted import claims_asked, decomposition, quoted
-from vault_audit.core.evidence import Evidence
+from vault_audit.core.evidence import Testimony
 from vault_audit.veracity.panel import Reviewer, debate_judge
 from vault_audit.veracity.votes import Vote, has_converged, held_to_evidence, score_of, take_vote
 
@@ -224,7 +224,7 @@ def test_votes_and_severities(ratings, confidence, level):
 def test_true_needs_tier_1_evidence_and_a_look_for_the_opposite():
     def held(tier, against):
         return held_to_evidence(
-            Vote("F001", "r", "TRUE", 90, "", (Evidence("s", tier, "q", "confirms"),), against)
+            Vote("F001", "r", "TRUE", 90, "", (Testimony("s", tier, "q", "confirms"),), against)
         ).rating
 
     assert [held(1, "x"), held(2, "x"), held(1, "")] == ["TRUE", "MOSTLY TRUE", "UNVERIFIABLE"]

@@ -16,7 +16,7 @@ FEW = 3
 _PLAIN = lazy(r"\w[\w.'’-]*(?: \w[\w.'’-]*){0,2}")
 
 
-class Change(NamedTuple):
+class Alteration(NamedTuple):
     code: Code
     span: Span
     """The words at fault, within the claim."""
@@ -50,9 +50,9 @@ class Pair(NamedTuple):
         around = (self.passage.lead_in, self.passage.header, self.passage.heading, self.passage.before)
         return " ".join([self.passage.text, *(one.text for one in (*around, *self.others) if one)])
 
-    def replaced(self, code: Code, leftover: Leftover) -> Change:
+    def replaced(self, code: Code, leftover: Leftover) -> Alteration:
         message = f"The source says “{self.theirs(leftover)}”, not “{self.mine(leftover)}”."
-        return Change(code, leftover.my_span, message, self.restoring(leftover))
+        return Alteration(code, leftover.my_span, message, self.restoring(leftover))
 
     def restoring(self, leftover: Leftover) -> tuple[Fix, ...]:
         """Offer the source's words in place of the claim's, if both are a few plain words."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from vault_adapter.markdown.ranges import Span
-from vault_audit.citations.changes.pair import FEW, Change, Pair
+from vault_audit.citations.changes.pair import FEW, Alteration, Pair
 from vault_audit.citations.claims.rival_figures import correction
 from vault_audit.citations.codes import CLAIM_OVERSTATED, CLAIM_UNSUPPORTED
 from vault_audit.core.document.alignment import Leftover
@@ -16,7 +16,7 @@ from vault_audit.core.text.words import finder
 _LIMITS = finder("limits", "over", "under", "or_over", "or_under", "about")
 
 
-def changed_figure(pair: Pair, leftover: Leftover) -> Change | None:
+def changed_figure(pair: Pair, leftover: Leftover) -> Alteration | None:
     """One that the source has nowhere is not reported here, since it is a fault of its own."""
     mine, theirs = _figures_in(pair.claim, leftover.my_span), _figures_in(pair.passage, leftover.their_span)
     if not leftover.mine or not leftover.theirs or len(mine) != 1 or len(theirs) != 1:
@@ -41,12 +41,12 @@ def changed_figure(pair: Pair, leftover: Leftover) -> Change | None:
         return None
     said, written = pair.passage.words_at(rival.quantity), pair.claim.words_at(figure.quantity)
     fixes = correction(pair.claim, figure, pair.passage, rival)
-    return Change(
+    return Alteration(
         CLAIM_UNSUPPORTED, (figure.start, figure.end), f"The source says {said} here, not {written}.", fixes
     )
 
 
-def changed_bound(pair: Pair) -> Iterator[Change]:
+def changed_bound(pair: Pair) -> Iterator[Alteration]:
     """A figure has lost its "up to", or has the opposite."""
     for mine in pair.claim.figures:
         same = [one for one in pair.passage.figures if one.values == mine.values and not one.is_label]
@@ -66,10 +66,10 @@ def changed_bound(pair: Pair) -> Iterator[Change]:
         )
         if theirs.quantity[0] < theirs.amount[0]:
             fixes = correction(pair.claim, mine, pair.passage, theirs)
-            yield Change(code, mine.quantity, f"The source says “{said}”.", fixes)
+            yield Alteration(code, mine.quantity, f"The source says “{said}”.", fixes)
         else:
             limit = "the least" if theirs.bound == "over" else "the most"
-            yield Change(code, mine.quantity, f"The source gives {said} as {limit}.")
+            yield Alteration(code, mine.quantity, f"The source gives {said} as {limit}.")
 
 
 def _figures_in(sentence: Sentence, span: Span) -> list[Figure]:

@@ -6,7 +6,7 @@ A negation, a hedge or a "must" counts only where it stands just before a word t
 from collections.abc import Sequence
 
 from vault_adapter.patterns import lazy
-from vault_audit.citations.changes.pair import Change, Pair
+from vault_audit.citations.changes.pair import Alteration, Pair
 from vault_audit.citations.claims.questions import is_condition
 from vault_audit.citations.codes import CLAIM_OVERSTATED, CLAIM_UNSUPPORTED
 from vault_audit.core.document.alignment import Leftover, Word
@@ -26,7 +26,7 @@ _COMMAND = lazy(rf"(?:[^:—–]{{1,50}}[:—–] ?)?(?i:{any_of('commands')})")
 _PREVENTS = finder("preventing")
 
 
-def changed_denial(pair: Pair, leftover: Leftover) -> Change | None:
+def changed_denial(pair: Pair, leftover: Leftover) -> Alteration | None:
     governing = _governing(pair, leftover)
     if governing is None or is_condition(pair.claim):
         return None
@@ -56,10 +56,10 @@ def changed_denial(pair: Pair, leftover: Leftover) -> Change | None:
     ):
         return None
     message = "The claim denies what the source says." if mine else "The source denies this."
-    return Change(CLAIM_UNSUPPORTED, governing.marked, message, pair.restoring(leftover))
+    return Alteration(CLAIM_UNSUPPORTED, governing.marked, message, pair.restoring(leftover))
 
 
-def changed_strength(pair: Pair, leftover: Leftover) -> Change | None:
+def changed_strength(pair: Pair, leftover: Leftover) -> Alteration | None:
     """The claim has "must" for "may", or "all" for "some"."""
     changed = (
         leftover
@@ -76,11 +76,11 @@ def changed_strength(pair: Pair, leftover: Leftover) -> Change | None:
         # "Can only" and "may not" are as strict as "must".
         if not negations_in(theirs, pair.passage.text) and " only " not in pair.passage.text.lower():
             message = f"The source says “{softer[0]}”, not “{word[0]}”."
-            return Change(CLAIM_OVERSTATED, changed.my_span, message, pair.restoring(leftover))
+            return Alteration(CLAIM_OVERSTATED, changed.my_span, message, pair.restoring(leftover))
     return None
 
 
-def dropped_hedge(pair: Pair, leftover: Leftover) -> Change | None:
+def dropped_hedge(pair: Pair, leftover: Leftover) -> Alteration | None:
     """The source only guesses what the claim states."""
     governing = _governing(pair, leftover)
     hedge = _HEDGES.search(pair.theirs(governing)) if governing and governing.theirs else None
@@ -91,10 +91,10 @@ def dropped_hedge(pair: Pair, leftover: Leftover) -> Change | None:
     if any(one.terms >= pair.claim.terms and not _HEDGES.search(one.text) for one in pair.others):
         return None
     message = f"The source says “{hedge[0]}”, which the claim drops."
-    return Change(CLAIM_OVERSTATED, governing.marked, message, pair.restoring(leftover))
+    return Alteration(CLAIM_OVERSTATED, governing.marked, message, pair.restoring(leftover))
 
 
-def opposite(pair: Pair, leftover: Leftover) -> Change | None:
+def opposite(pair: Pair, leftover: Leftover) -> Alteration | None:
     """The claim has "after" for "before"."""
     if not leftover.mine or not leftover.theirs or leftover.shared_before + leftover.shared_after < 2:
         return None

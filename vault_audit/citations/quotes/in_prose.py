@@ -11,6 +11,7 @@ from vault_adapter.markdown.prose import blank
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
 from vault_audit.core.text.languages import ANY_LANGUAGE, clauses, count_words
+from vault_audit.core.text.words import finder
 
 Form = Literal["inline", "sentence", "block", "value"]
 """Part of a sentence; a whole one in quote marks; a block quote without them; a table cell or a list item."""
@@ -46,7 +47,7 @@ _SIGNED = lazy(
 _DATE = lazy(r"\b(?:\d\d?,? (?:\w+,? )?)?(?:1[5-9]|20)\d\d(?:-\d\d){0,2}\b")
 _SIGNATURE_WORDS = 8
 _LAST_ASIDE = lazy(r"[(（][^()（）\n]{1,80}[)）]\.?\Z")
-_SUPPOSED = lazy(r"\b(?:if|when|whenever|unless|might|could|would|you|users?|someone|customer)\b")
+_SUPPOSED = finder("supposing")
 _AROUND = " \t\r\n\u00a0>*_"
 
 

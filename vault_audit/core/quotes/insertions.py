@@ -12,6 +12,7 @@ from vault_audit.core.quotes.spelling import UNITS
 from vault_audit.core.text.languages import Vocabulary, clauses, count_words
 from vault_audit.core.text.polarity import NEGATING_PREFIXES, are_opposed
 from vault_audit.core.text.tokens import tokens_of
+from vault_audit.core.text.words import any_of
 
 Position = Literal["opening", "inside", "elided", "closing"]
 """Where an insertion stands. `elided` is inside, beside an ellipsis."""
@@ -26,9 +27,7 @@ _TENSES = (
     "can could",
 )
 _SAME_VERB = {word: forms for forms in _TENSES for word in forms.split()}
-_REMARK = lazy(
-    r"\[\s*(?:sic|emphasis|italics|citations?|footnotes?|internal|laugh|inaudible)\b[^\]]*\]", re.I
-)
+_REMARK = lazy(rf"\[\s*{any_of('editors_remarks')}[^\]]*\]", re.I)
 _BREAK = lazy(r"[.!?,;:()—。！？，；：、](?!\d)|\n\s*(?:\n|(?=[A-Z]))")
 _ENGLISH_ENDING = lazy(r"e?s|[ey]|ies|.?(?:ed|ing)|")
 _DENYING_AFFIX = lazy(r"\b(?:non|un|anti)(?:-|$)|-(?:free|less)\b", re.I)

@@ -6,6 +6,7 @@ from itertools import pairwise
 from vault_adapter.markdown.prose import blank
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
+from vault_audit.core.text.words import any_of
 
 _LABEL = lazy(
     r"^[ \t\0>*_-]{0,24}+(?P<name>[^\W\d_][\w.'’-]{0,24}+(?: [\w.'’-]{1,24}+){0,2}+)"
@@ -13,12 +14,7 @@ _LABEL = lazy(
     re.MULTILINE,
 )
 _CHANGE = lazy(r"^[ \t]*(?:>> |[-–] ?(?=[^\W\da-zа-я]))", re.MULTILINE)
-_NOT_A_NAME = lazy(
-    r"(?:note|warning|caution|important|tip|example|source|summary|abstract|background|objective|aim|purpose"
-    r"|method|design|setting|result|finding|conclusion|interpretation|title|description|date|status)s?"
-    r"|(?!speaker|participant|interviewer).* \d+",
-    re.I,
-)
+_NOT_A_NAME = lazy(rf"{any_of('paragraph_labels')}|(?!{any_of('speakers')}).* \d+", re.I)
 _LONGEST_TURN = 3000
 
 

@@ -3,7 +3,6 @@
 Two runs with equal tokens are the same quote only if a rule here shows each difference to be harmless.
 """
 
-import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -13,18 +12,16 @@ from vault_adapter.patterns import lazy
 from vault_audit.core.text.languages import clauses, vocabulary_of
 from vault_audit.core.text.letters import LOOSE_ACCENT, diacritics
 from vault_audit.core.text.tokens import CURRENCIES, Token
+from vault_audit.core.text.words import any_of, finder
 
-UNITS = lazy(
-    r"[kmµμnc]?(?:g|m|l)|[kmgt]?(?:wh?|hz|b|j|v|pa)|m?s|lbs?|oz|ft|mph|[cf]|(?:milli|kilo|centi|micro)\w+"
-    r"|(?:second|minute|hour|day|week|month|year|gram|met[er]{2}|lit[er]{2}|mile|pound|ton(?:ne)?|gallon)s?"
-    r"|feet|inches|celsius|fahrenheit"
-)
+UNITS = lazy(rf"[kmµμnc]?(?:g|m|l)|[kmgt]?(?:wh?|hz|b|j|v|pa)|m?s|[cf]|{any_of('units_in_quotes')}")
 _CASED_UNIT = lazy(
     r"[mMpP](?:W|Wh|J|V|A|Ah|Hz|Pa|Sv|Gy|Bq|Ci|N|Ω|eV|T|F|mol|bar)|[kKmMGT][bB](?:ps)?|[KMGT]i[bB]|m[mMgsS]|M[mgs]"
 )
 _NAMED_VERSION = lazy(r"(?:\b[A-Z][\w.+]* |\bv|\bversion )\Z")
 _THREE_PLACES = lazy(r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?![.,]?\d)")
-_COUNTED = lazy(r"\s+(people|children|men|women|staff|[a-z]{3,}s)\b")
+_MEASURES = finder("measures")
+_COUNTED = lazy(rf"\s+({any_of('irregular_plurals')}|[a-z]{{3,}}s)\b")
 _ACCENTED = lazy("[À-ÖØ-öø-žẠ-ỹ]|[a-z][\u0300-\u036f]")
 _YEAR = lazy(r"(?:1[5-9]|20)\d\d")
 _OPENED = lazy(rf"[(（][\0*{CURRENCIES}]*\Z")
@@ -210,7 +207,7 @@ def _same_separators(mine: str, theirs: str, text: str, token: Token) -> bool:
         return True
     # Things that are counted come in whole numbers.
     counted = _COUNTED.match(text, token.end)
-    if counted and not UNITS.fullmatch(counted[1]) and not re.match("times|degrees|points|acres", counted[1]):
+    if counted and not UNITS.fullmatch(counted[1]) and not _MEASURES.match(counted[1]):
         return True
     around = clauses(text[max(token.start - 150, 0) : token.end + 150])
     return "." not in separators if vocabulary_of(around).has_decimal_point else separators[1] != ","

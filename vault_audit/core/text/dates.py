@@ -7,6 +7,8 @@ from datetime import date
 
 from vault_adapter.patterns import lazy
 from vault_audit.core.text.terms import MONTHS
+from vault_audit.core.text.units import units_called
+from vault_audit.core.text.words import any_of
 
 _MONTH = rf"(?:(?:{'|'.join(name.title() for name in MONTHS)})\b(?:\.(?<=\b\w{{3}}\.)|(?<=Sept)\.)?)"
 _NTH = r"(?:st|nd|rd|th)?"
@@ -22,14 +24,9 @@ _DATE = lazy(
     )""",
     re.VERBOSE,
 )
-_COUNTS_SOMETHING = lazy(
-    r"\+|-[a-z]|\ ?(?:BCE?|[kKMGT]i?[Bb]|[kMG]?Hz|k?Wh?|m?s|[kcm]?m|k?g|px|rpm|°[CF]?|USD|EUR"
-    r"|[x×]|people|hours"
-    r"|years|days|bits|bytes|tokens|words|miles|feet|units|users|rows|requests|calories|dimensions|samples)\b"
-)
-_NAMES_SOMETHING = lazy(
-    r"(?:\b(?:RFC|ISO|IEEE|port|Form|Section|Article|Room|No\.?|of about)|[=×*/+]) ?\Z", re.I
-)
+_COUNTS_SOMETHING = lazy(rf"\+|-[a-z]|\ ?(?:BCE?|[x×]|{any_of('counted')})\b")
+_UNIT = lazy(r" ?(°?\w+)")
+_NAMES_SOMETHING = lazy(rf"(?:{any_of('numbered_things')}|[=×*/+]) ?\Z", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +69,7 @@ def dates_in(text: str) -> list[WrittenDate]:
         parts = {name[0]: value for name, value in match.groupdict().items() if value}
         if match["y5"] and (
             _COUNTS_SOMETHING.match(text, match.end())
+            or _has_a_unit(text, match.end())
             or _NAMES_SOMETHING.search(text, max(match.start() - 10, 0), match.start())
         ):
             continue
@@ -80,3 +78,9 @@ def dates_in(text: str) -> list[WrittenDate]:
         )
         found.append(WrittenDate(*match.span(), match[0], year, month, day))
     return found
+
+
+def _has_a_unit(text: str, at: int) -> bool:
+    """In "the 2019 year" a word in the singular is no unit."""
+    word = _UNIT.match(text, at)
+    return bool(word and units_called(word[1]) and (len(word[1]) < 4 or word[1].endswith("s")))

@@ -9,6 +9,7 @@ import re
 import unicodedata
 
 from vault_adapter.patterns import lazy
+from vault_audit.core.text.words import any_of
 
 BRACKETED = r"\[\d{1,3}(?:[,–-]\ ?\d{1,3})*\\?\]"
 """A reference such as `[12]`, which quotes leave out."""
@@ -65,11 +66,7 @@ _ONE_FIGURE = lazy(r"[\d.,%\\\0 ]+")
 _STYLE = lazy(r"text\w*|math\w+|mbox|rm|bf|it|emph|left|right|operatorname|boldsymbol|q?quad")
 
 _BASE = lazy(r"(?:(?P<figure>\d[\d,.]*(?<=\d))|(?P<word>[^\W\d_]+)|\S)[*_]*\Z")
-_HAS_POWERS = lazy(
-    r"(?:kilo|centi|milli)?met(?:re|er)s?|miles?|feet|foot|inch(?:es)?|yards?|sec(?:ond)?s?|mol|sin|cos|tan"
-    r"|log|chi|sigma|.*米",
-    re.I,
-)
+_HAS_POWERS = lazy(rf"{any_of('has_powers')}|.*米", re.I)
 
 
 def without_markup(text: str) -> str:

@@ -13,7 +13,7 @@ from vault_audit.core.document.lexicon import Lexicon
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.core.text.amounts import backs
 from vault_audit.judges.large import passages
-from vault_audit.judges.large.passages import Location, Passage
+from vault_audit.judges.large.passages import Location, NumberedPassage
 from vault_audit.judges.protocols import Support, SupportQuestion
 
 Verdict = Literal["supported", "contradicted", "partial", "unsupported", "commentary"]
@@ -108,7 +108,7 @@ def numbers_in(text: str) -> list[str]:
     return numbers
 
 
-def overlooked(question: SupportQuestion, answer: Located) -> list[Passage]:
+def overlooked(question: SupportQuestion, answer: Located) -> list[NumberedPassage]:
     """Search again for what the model missed, and return any likely passages that it has not seen."""
     if not answer.misses_something:
         return []
@@ -141,7 +141,7 @@ def as_support(question: SupportQuestion, answer: Located, judge: str) -> Suppor
 
 
 def _with_correction(
-    question: SupportQuestion, answer: Located, cited: Sequence[Passage], flag: Support
+    question: SupportQuestion, answer: Located, cited: Sequence[NumberedPassage], flag: Support
 ) -> Support:
     said = f"{question.claim} {question.description}"
     words = tuple(one for one in answer.unsupported_words if one in said)
@@ -167,7 +167,7 @@ def _commentary(question: SupportQuestion, note: str, judge: str) -> Support:
     return Support("commentary", note, judge)
 
 
-def specifics_lacking(text: str, some: Sequence[Passage], given: str) -> list[str]:
+def specifics_lacking(text: str, some: Sequence[NumberedPassage], given: str) -> list[str]:
     """Return the figures and names of `text` that stand neither in these passages nor in `given`."""
     known = [*Document.of_text(given).sentences, *(one.sentence for one in some)]
     lacking = []

@@ -29,7 +29,7 @@ _FARTHEST_NEIGHBOUR = 4
 _NUMBER_SIZE = 5
 
 
-class Passage(NamedTuple):
+class NumberedPassage(NamedTuple):
     source: Source
     sentence: Sentence
 
@@ -50,15 +50,17 @@ class Passage(NamedTuple):
         return self.source.sha, self.sentence.start, self.sentence.end
 
 
-def every(excerpts: Iterable[Excerpt]) -> list[Passage]:
+def every(excerpts: Iterable[Excerpt]) -> list[NumberedPassage]:
     found = []
     for source, spans in excerpts:
         for span in spans:
-            found += [Passage(source, one) for one in Document.of_source(source).within(span) if one.text]
+            found += [
+                NumberedPassage(source, one) for one in Document.of_source(source).within(span) if one.text
+            ]
     return found
 
 
-def best_for(question: SupportQuestion) -> list[Passage]:
+def best_for(question: SupportQuestion) -> list[NumberedPassage]:
     """Return the sentences that together cover most of a claim, with what they need to be understood."""
     own = set(terms(f"{question.claim} {question.description}"))
     in_context = own.union(terms(f"{question.heading} {question.before}"))
@@ -73,7 +75,9 @@ def best_for(question: SupportQuestion) -> list[Passage]:
     return _with_context(chosen)
 
 
-def filled(best: Sequence[Passage], cited: Sequence[Sequence[Passage]], size: int) -> list[Passage]:
+def filled(
+    best: Sequence[NumberedPassage], cited: Sequence[Sequence[NumberedPassage]], size: int
+) -> list[NumberedPassage]:
     """Add to the best passages until all have about `size` characters.
 
     First the cited texts are made whole, the nearest to that first. Then come the best passages' neighbours.
@@ -97,14 +101,14 @@ def filled(best: Sequence[Passage], cited: Sequence[Sequence[Passage]], size: in
     return [*taken, *up_to(size, dict.fromkeys(neighbours))]
 
 
-def search(excerpts: Sequence[Excerpt], query: str) -> list[Passage]:
+def search(excerpts: Sequence[Excerpt], query: str) -> list[NumberedPassage]:
     hits = _hits(excerpts, set(terms(query)), _SEARCH_RESULTS)
     return _with_context((excerpt, hit.sentence) for excerpt, hit in hits)
 
 
 def search_again(
     question: SupportQuestion, wanted: Iterable[str], seen: Mapping[str, Collection[int]]
-) -> list[Passage]:
+) -> list[NumberedPassage]:
     """Return sentences that hold much of one of the `wanted` texts, and that are not among those `seen`."""
     found = []
     for text in wanted:
@@ -114,7 +118,7 @@ def search_again(
     return _with_context(found)
 
 
-def at_places(question: SupportQuestion, places: Iterable[Location]) -> list[Passage]:
+def at_places(question: SupportQuestion, places: Iterable[Location]) -> list[NumberedPassage]:
     """Return the passages at these places, less any that the claim does not cite."""
     found = []
     for sha, start, end in places:
@@ -124,7 +128,7 @@ def at_places(question: SupportQuestion, places: Iterable[Location]) -> list[Pas
     return list(dict.fromkeys(found))
 
 
-def holding(question: SupportQuestion, words: str) -> list[Passage]:
+def holding(question: SupportQuestion, words: str) -> list[NumberedPassage]:
     """Return the cited passages that these words run through, whatever their punctuation."""
     some = every(question.excerpts)
     texts = [_bare(one.text) for one in some]
@@ -135,7 +139,7 @@ def holding(question: SupportQuestion, words: str) -> list[Passage]:
     return [one for at, one in enumerate(some) if edges[at] < end and start < edges[at + 1]]
 
 
-def as_excerpt(some: Sequence[Passage]) -> tuple[Excerpt | None, str]:
+def as_excerpt(some: Sequence[NumberedPassage]) -> tuple[Excerpt | None, str]:
     """Return where the passages of the first one's source stand, and their words."""
     if not some:
         return None, ""
@@ -152,7 +156,7 @@ def ranges_of(excerpt: Excerpt) -> Iterator[tuple[int, int]]:
             yield within[0].number + 1, within[-1].number + 1
 
 
-def _size_of(some: Iterable[Passage]) -> int:
+def _size_of(some: Iterable[NumberedPassage]) -> int:
     return sum(len(one.text) + _NUMBER_SIZE for one in some)
 
 
@@ -170,7 +174,7 @@ def _hits(excerpts: Sequence[Excerpt], query: Collection[str], limit: int) -> li
     return sorted(hits, key=lambda pair: -pair[1].rank)
 
 
-def _with_context(chosen: Iterable[tuple[Excerpt, Sentence]]) -> list[Passage]:
+def _with_context(chosen: Iterable[tuple[Excerpt, Sentence]]) -> list[NumberedPassage]:
     found = []
     for (source, spans), sentence in chosen:
         some = [sentence, sentence.heading, sentence.lead_in]
@@ -178,12 +182,14 @@ def _with_context(chosen: Iterable[tuple[Excerpt, Sentence]]) -> list[Passage]:
             some.append(sentence.before)
         if sentence.introduces or sentence.kind == "heading":
             following = Document.of_source(source).sentences[sentence.number + 1 : sentence.number + 12]
-            some += [one.sentence for one in up_to(_LIST_SIZE, [Passage(source, one) for one in following])]
-        found += [Passage(source, one) for one in some if one and one.text and overlaps(one, spans)]
+            some += [
+                one.sentence for one in up_to(_LIST_SIZE, [NumberedPassage(source, one) for one in following])
+            ]
+        found += [NumberedPassage(source, one) for one in some if one and one.text and overlaps(one, spans)]
     return list(dict.fromkeys(found))
 
 
-def up_to(size: int, some: Iterable[Passage]) -> list[Passage]:
+def up_to(size: int, some: Iterable[NumberedPassage]) -> list[NumberedPassage]:
     """Take passages from the start until they have about this many characters."""
     taken = []
     for passage in some:

@@ -11,7 +11,7 @@ from vault_audit.judges.claude.endpoint import tokens_in
 from vault_audit.judges.claude.request import Pdf, Request
 from vault_audit.judges.large import passages
 from vault_audit.judges.large.answers import Verdicts
-from vault_audit.judges.large.passages import Location, Passage
+from vault_audit.judges.large.passages import Location, NumberedPassage
 from vault_audit.judges.prompting import fenced, prompt_text
 from vault_audit.judges.protocols import SupportQuestion
 
@@ -33,7 +33,7 @@ class Look(NamedTuple):
     key: str
     """What its answer is cached under."""
     question: SupportQuestion
-    passages: Sequence[Passage]
+    passages: Sequence[NumberedPassage]
 
 
 class Call(NamedTuple):
@@ -73,9 +73,9 @@ class Sheet:
             named += [f"{letter}{first}-{last}" for first, last in passages.ranges_of(excerpt)] or [letter]
         return " ".join(dict.fromkeys(named))
 
-    def show(self, some: Iterable[Passage], cited: Iterable[Passage]) -> str:
+    def show(self, some: Iterable[NumberedPassage], cited: Iterable[NumberedPassage]) -> str:
         """Write these passages out, source by source. `cited` tells whether a source is shown whole."""
-        by_letter: dict[str, dict[int, Passage]] = {}
+        by_letter: dict[str, dict[int, NumberedPassage]] = {}
         for passage in some:
             by_letter.setdefault(self.letter(passage.source), {})[passage.number] = passage
         in_part = {
@@ -117,7 +117,7 @@ def support_calls(looks: Iterable[Look], room: int) -> Iterator[Call]:
     # A scan goes in a call of its own.
     for _, some in groupby(looks, lambda look: look.question.scan and look.question.source):
         run: list[Look] = []
-        taken: set[Passage] = set()
+        taken: set[NumberedPassage] = set()
         size = 0
         for look in some:
             if run and (len(run) == MOST_CLAIMS or size + _tokens(look, taken) > most):
@@ -134,7 +134,7 @@ def claim_id(number: int, key: str) -> str:
     return f"{number}{key[-3:].translate(str.maketrans('0123456789', 'ghjkmnpqrs'))}"
 
 
-def _tokens(look: Look, taken: set[Passage]) -> int:
+def _tokens(look: Look, taken: set[NumberedPassage]) -> int:
     new = "".join(passage.text for passage in look.passages if passage not in taken)
     return max(tokens_in(new), _FOR_A_CLAIM // 3) + tokens_in(look.question.claim + look.question.before)
 

@@ -2,7 +2,7 @@
 
 import json
 
-from vault_audit.judges.programs.program import INSTRUCTIONS, Call, ExitError, Program
+from vault_audit.judges.programs.program import INSTRUCTIONS, ExitError, Invocation, Program
 from vault_audit.judges.replies import json_values
 
 # `--bare` would isolate it too, but ignores the login of a subscription.
@@ -14,7 +14,7 @@ FLAGS = (
 _LOGINS = ("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN")
 
 
-def _ask(call: Call) -> str:
+def _ask(call: Invocation) -> str:
     call.environment["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
     arguments = [*FLAGS, "--json-schema", json.dumps(call.schema)]
     if call.model:

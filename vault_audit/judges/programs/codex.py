@@ -7,8 +7,8 @@ from vault_audit.core.protocols import UnavailableError
 from vault_audit.judges.programs.program import (
     INSTRUCTIONS,
     AccountError,
-    Call,
     ExitError,
+    Invocation,
     Program,
     link_login,
 )
@@ -26,7 +26,7 @@ OVERRIDES = (
 _LOGINS = ("CODEX_HOME", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "OPENAI_API_KEY", "DBUS_SESSION_BUS_ADDRESS")
 
 
-def _ask(call: Call) -> str:
+def _ask(call: Invocation) -> str:
     _isolate(call)
     instructions = call.scratch / "instructions.md"
     instructions.write_text(INSTRUCTIONS, encoding="utf-8")
@@ -47,7 +47,7 @@ def _ask(call: Call) -> str:
     return answer.read_text(encoding="utf-8", errors="replace") if answer.is_file() else said
 
 
-def _isolate(call: Call) -> None:
+def _isolate(call: Invocation) -> None:
     """Give it an empty home, unless its login is in the system's keyring, where the home's path names it."""
     environment, home = call.environment, call.scratch / "home"
     has_key = bool(environment.get("CODEX_API_KEY") or environment.get("CODEX_ACCESS_TOKEN"))
@@ -58,7 +58,7 @@ def _isolate(call: Call) -> None:
         _require_login(call)
 
 
-def _require_login(call: Call) -> None:
+def _require_login(call: Invocation) -> None:
     """Stop if codex is logged out, in which case it would send the text six times before it failed."""
     try:
         call.run(["login", "status"], "")

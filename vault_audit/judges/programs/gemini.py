@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from vault_audit.judges.programs.program import AccountError, Call, ExitError, Program, link_login
+from vault_audit.judges.programs.program import AccountError, ExitError, Invocation, Program, link_login
 from vault_audit.judges.replies import json_values
 
 FLAGS = ("-o", "json", "--skip-trust", "-e", "none", "--allowed-mcp-server-names", "citewatch-allows-none")
@@ -26,7 +26,7 @@ _NO_LOGIN = 41
 _REFUSED, _NO_QUOTA = 401 % 256, 429 % 256
 
 
-def _ask(call: Call) -> str:
+def _ask(call: Invocation) -> str:
     _isolate(call)
     policy = call.scratch / "policy.toml"
     policy.write_text(_NO_TOOLS, encoding="utf-8")
@@ -50,7 +50,7 @@ def _ask(call: Call) -> str:
     return said
 
 
-def _isolate(call: Call) -> None:
+def _isolate(call: Invocation) -> None:
     """Turn hooks off, and use an empty home. In its own, gemini also saves each request."""
     _write_settings(call.scratch / "empty", {"hooksConfig": {"enabled": False}})
     # The settings of the working folder count only if it is trusted.

@@ -50,7 +50,7 @@ class AccountError(UnavailableError):
     """The program has no login or no quota left, so asking again soon is in vain."""
 
 
-class Call(NamedTuple):
+class Invocation(NamedTuple):
     """One request to a program."""
 
     run: Callable[[Sequence[str], str], str]
@@ -90,7 +90,7 @@ def link_login(real: Path, empty: Path, names: Sequence[str]) -> bool:
 class Program:
     name: str
     provider: str
-    ask: Callable[[Call], str]
+    ask: Callable[[Invocation], str]
     executable: str
     """Its name on the PATH. Empty for the user's own, which the settings name."""
     logins: tuple[str, ...] = ()

@@ -15,7 +15,7 @@ from vault_audit.judges.programs.claude_code import CLAUDE_CODE
 from vault_audit.judges.programs.codex import CODEX
 from vault_audit.judges.programs.command import COMMAND
 from vault_audit.judges.programs.gemini import GEMINI
-from vault_audit.judges.programs.program import Call, ExitError, Program
+from vault_audit.judges.programs.program import ExitError, Invocation, Program
 from vault_audit.judges.settings import ProgramSettings
 
 PROGRAMS = {program.name: program for program in (CLAUDE_CODE, CODEX, GEMINI, COMMAND)}
@@ -56,7 +56,7 @@ def run_program(program: Program, request: str, schema: dict[str, Any], settings
                 raise ExitError(status, without_secrets(output, *secrets))
             return without_secrets(said, *secrets)
 
-        return program.ask(Call(run, request, schema, settings.model, files, environment))
+        return program.ask(Invocation(run, request, schema, settings.model, files, environment))
 
 
 def end_running() -> None:
