@@ -112,7 +112,11 @@ def _passing(
     passing = []
     for number, trial in enumerate(trials):
         own = trial.finding.code
-        allowed = Counter(finding.code for finding in before.findings[number] if finding != trial.finding)
+        # A finding may have got its fixes, and more words, after code's checks made it.
+        fault = own, trial.finding.span, trial.finding.line
+        allowed = Counter(
+            one.code for one in before.findings[number] if (one.code, one.span, one.line) != fault
+        )
         left = Counter(
             finding.code
             for finding in after.findings[number]
