@@ -1,6 +1,7 @@
 """`citewatch fetch` on web pages: what is saved, what never is, and how hosts are treated."""
 
 import json
+import socket
 import subprocess
 import time
 from itertools import pairwise
@@ -209,6 +210,26 @@ def test_a_link_stays_dead_when_the_archive_cannot_help(web, fetch, reply, words
     assert record["outcome"] == "gone"
     assert words in record["note"]
     assert paths(web).count(CDX) == 1
+
+
+@pytest.mark.parametrize(
+    ("host", "asked"), [("closed.example", True), ("wiki.corp", False), ("me:pw@a.example", False)]
+)
+def test_a_site_that_has_closed_is_looked_for_in_the_archive_and_a_private_one_is_not(
+    web, fetch, monkeypatch, host, asked
+):
+    loopback = socket.getaddrinfo
+
+    def look_up(name, *rest, **options):
+        if name != "127.0.0.1":
+            raise socket.gaierror
+        return loopback(name, *rest, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    web.serve(CDX, captures("20210201000000"))
+    web.serve(f"/wayback/web/20210201000000id_/http://{host}/bridge", PAGE)
+    assert fetch(f"http://{host}/bridge")["outcome"] == ("saved" if asked else "no-answer")
+    assert bool(web.asked) == asked
 
 
 def test_the_archive_can_be_turned_off(web, fetch, configure):

@@ -1,7 +1,9 @@
 """Choose the way to get a URL, and say beforehand whom that would ask."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
@@ -12,6 +14,9 @@ from vault_audit.core.web.getting import github, papers, wayback, wikipedia
 from vault_audit.core.web.getting.model import Copy, NoCopyError, Wanted, failures_as_outcomes
 from vault_audit.core.web.getting.pages import get_page
 from vault_audit.core.web.settings import WebSettings
+
+_HAS_A_LOGIN = re.compile(r"\w+://[^/?#]*@")
+_PRIVATE_NAMES = (".local", ".internal", ".lan", ".corp", ".home", ".home.arpa", ".localhost", ".test")
 
 
 class Route(NamedTuple):
@@ -71,7 +76,7 @@ def _page_or_archive(client: PoliteClient, wanted: Wanted) -> Copy:
             raise
         failure = error
     except FetchError as error:
-        if error.failure != "no-host" or not client.settings.archive or "." not in host_of(wanted.url):
+        if error.failure != "no-host" or not client.settings.archive or not _looks_public(wanted.url):
             raise
         # The site may have closed, or this machine may be offline.
         failure = NoCopyError("no-answer", error.cause)
@@ -84,9 +89,15 @@ def _page_or_archive(client: PoliteClient, wanted: Wanted) -> Copy:
     return copy._replace(record=replace(copy.record, archived=True, note=note.strip()))
 
 
+def _looks_public(url: str) -> bool:
+    """A name that is not found may be that of a private network which this machine is not on now."""
+    name = urlsplit(url).hostname or ""
+    return "." in name and not name.endswith(_PRIVATE_NAMES) and not _HAS_A_LOGIN.match(url)
+
+
 def _may_ask_archive(settings: WebSettings, url: str) -> bool:
     """An address on a private network is not told to a public archive, which could not have it anyway."""
-    if not settings.archive:
+    if not settings.archive or _HAS_A_LOGIN.match(url):
         return False
     if not settings.allow_private or settings.wayback_url != WebSettings().wayback_url:
         return True
