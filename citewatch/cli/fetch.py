@@ -95,7 +95,7 @@ def fetch_and_tell(
             if said := remark(record):
                 say(f"    {one_line(said, 600)}", err=err, colour="yellow")
     finally:
-        say(totals(records), err=err, bold=True)
+        say(totals(records, len(missing)), err=err, bold=True)
         if any(record.outcome == "saved" for record in records):
             say(f"The copies are in {f'{copies_folder(ws)}/' if in_vault else ws.fetched_dir}.", err=err)
     return records

@@ -25,12 +25,14 @@ def remark(record: FetchRecord) -> str:
     return " ".join(filter(None, (record.note, manuscript, retraction)))
 
 
-def totals(records: Sequence[FetchRecord]) -> str:
+def totals(records: Sequence[FetchRecord], wanted: int) -> str:
     outcomes = Counter(record.outcome for record in records)
-    said = f"Got {outcomes.pop('saved', 0):,} of {count(len(records), 'source')}"
+    said = f"Got {outcomes.pop('saved', 0):,} of {count(wanted, 'source')}"
     if partial := sum(record.partial for record in records):
         said += f", {partial:,} only in part"
-    if not outcomes:
+    rest = [f"{LABELS[outcome]} {number:,}" for outcome, number in outcomes.most_common()]
+    if wanted > len(records):
+        rest.append(f"left for the next run {wanted - len(records):,}")
+    if not rest:
         return f"{said}."
-    rest = ", ".join(f"{LABELS[outcome]} {number:,}" for outcome, number in outcomes.most_common())
-    return f"{said}. The rest: {rest}."
+    return f"{said}. The rest: {', '.join(rest)}."
