@@ -68,7 +68,9 @@ def link_groups(scan: Scan) -> Iterator[tuple[LinkGroup, Block]]:
         if not last or link.start >= last.end:
             group = _group(text, link)
             joins = last and len(last.links) < _MOST_LINKS and _JOINS.fullmatch(text, last.end, group.start)
-            if last and joins and last.enclosed == group.enclosed:
+            # Zotero's link to a work may be followed by one to the annotation.
+            completes = last and last.roles == {"zotero"} and role == "page"
+            if last and joins and (last.enclosed == group.enclosed or completes):
                 groups[-1] = last._replace(end=group.end)
             else:
                 groups.append(group)

@@ -30,8 +30,8 @@ _MORE_PAGES = rf"(?:{_AND}(?:pp?\.\s?)?{_PAGE_RANGE}(?:(?={_AND}\d)|(?!\s[a-z]))
 _TIME = r"\d{1,3}:[0-5]\d(?::[0-5]\d)?(?:[.,]\d{1,3}(?![\d:]))?(?![\d:])"
 _TIME_RANGE = rf"~?{_TIME}(?:\]?\s?(?:{_DASH}|to|→)\s?\[?{_TIME})?"
 _LOCATOR = lazy(
-    rf"(?P<lines>(?<![\w§/])~?{_LINE_WORD}{_ONE_RANGE}{_MORE_RANGES})"
-    rf"|(?P<pages>(?<![\w.§/]){_PAGE_WORD}{_PAGE_RANGE}{_MORE_PAGES}"
+    rf"(?P<lines>(?<![\w§/])~?{_LINE_WORD}{_ONE_RANGE}{_MORE_RANGES}(?:{_ONWARD})?)"
+    rf"|(?P<pages>(?<![\w.§/]){_PAGE_WORD}{_PAGE_RANGE}{_MORE_PAGES}(?:{_AND}passim)?"
     rf"|第\s?\d{{1,5}}(?:{_DASH}\d{{1,5}})?\s?[页頁])"
     rf"|(?P<times>[\[(@]?(?<![\w:§.]){_TIME_RANGE}(?:\s?[,;]\s?{_TIME_RANGE})*[\])]?)"
     r"|(?P<section>§§?\s?)"
@@ -190,8 +190,8 @@ def _section(text: str, mark: re.Match[str], end: int) -> Written:
 def _read(match: re.Match[str]) -> Locator:
     written = match[0]
     if match.lastgroup == "lines":
-        return Locator(_ranges(written), match.span(), "~" in written)
-    if match.lastgroup == "pages":
+        return Locator(_ranges(written), match.span(), "~" in written or not written[-1].isdecimal())
+    if match.lastgroup == "pages" and not written.endswith("passim"):
         word = re.match(rf"{_PAGE_WORD}|第\s?", written)
         skip = word.end() if word else 0
         numbers = written[skip:].rstrip("页頁 ")

@@ -18,6 +18,7 @@ _AFTER_WORDS = lazy(r"(?:</(?:mark|span)>|==|[*_]|<br ?/?>|\s\^[\w-]+|\s#[^\W\d]
 _LABEL = lazy(r"(?:\([^()\n]{1,80}\)|\[@[^\[\]\n]{1,80}\]|(?:\w+ )?Highlight)\Z")
 _BEGINS = lazy(r"(?:\A|\n|[.!?:)][*_]* )[^\w\n]{0,8}\Z")
 _HIGHLIGHTED = lazy(r"(?s)==.+?==|<(mark|span)\b.+?</\1>")
+_ONLY_A_LABEL = lazy(r"[\W\d]*(?:\w+:)?")
 _PUNCTUATION = "*_.,>-–— \t\r\n"
 _LONGEST_HIGHLIGHT = 6000
 
@@ -50,7 +51,7 @@ def highlight_after(scan: Scan, block: Block, link_start: int, link_end: int) ->
     """Find words in quotation marks or highlighting right after a link that opens its line."""
     page = scan.page
     line_start = max(page.text.rfind("\n", block.start, link_start), block.start)
-    if any(map(str.isalpha, page.plain((line_start, link_start)))):
+    if not _ONLY_A_LABEL.fullmatch(page.plain((line_start, link_start))):
         return None
     text = page.text[link_end : min(block.end, link_end + _LONGEST_HIGHLIGHT)]
     first = len(text) - len(text.lstrip(f"{_PUNCTUATION}:"))

@@ -45,14 +45,14 @@ _NUMBERS = r"[1-9]\d{0,2}(?:\ ?[-–—,;，、]\ ?[1-9]\d{0,2}){0,30}"
 _IN_BRACKETS = rf"(?:\[\[|\\?\[|[【［])(?:(?i:source|ref\.?)\ )?{_NUMBERS}(?:\]\]|\\?\]|[】］])"
 _MARKER = lazy(
     rf"""(?P<bracket>(?P<paren>\()?\^?{_IN_BRACKETS}(?:[-–]{_IN_BRACKETS})?(?:\(\#[^()\s]*\))?(?(paren)\)))
-      |(?P<placed>\\?\[{_NUMBERS}[,:]?\ ?(?:[^\W\d]|[§¶])[^\[\]\n]{{1,100}}\])(?![(\]])
+      |(?P<placed>\\?\[(?:see\ |cf\.\ )?{_NUMBERS}[,:]?\ ?(?:[^\W\d]|[§¶])[^\[\]\n]{{1,100}}\])(?![(\]])
       |(?P<raised><sup>{_NUMBERS}</sup>|\^{_NUMBERS}\^|[{_RAISED}]{{1,3}}(?:[,˒⁻][{_RAISED}]{{1,3}})*)
       |(?P<round>\({_NUMBERS}\))(?=[.,;]\s|\.?\s*$)
       |(?<![\d,])(?P<bare>[1-9]\d{{0,2}}(?:,\ ?[1-9]\d{{0,2}}(?![ ][a-z]))*)(?![\w%]|[-–.,:/]\d)
       |(?<=[。！？])(?P<wide>[1-9]\d{{0,2}})(?![\d.%、年月日个])""",
     re.X | re.M,
 )
-_BRACKETED_NUMBER = lazy(r"\[(?:(?i:source|ref\.?) )?[1-9]\d{0,2}[\]\\,;: –—-]")
+_BRACKETED_NUMBER = lazy(r"\[(?:(?i:source|ref\.?|see|cf\.) )?[1-9]\d{0,2}[\]\\,;: –—-]")
 _ENTRY_WITH_URL = lazy(r"\n[ >]*+\d{1,3}\\?[.)、][^\n]*://")
 _AFTER_STOP = lazy(
     r"(?:(?:[^\W\d]{2}|[%)\]*_”\"’`  ]|\b(?:1[5-9]|20)\d\d)\\?[.!?][”\"’*_)]{0,3}|[。！？])\Z", re.I
@@ -67,7 +67,7 @@ _BEFORE_A_FIGURE = lazy(
 )
 _BEFORE_A_LIST = lazy(r"(?:\b(?:in|of|is|to|as|range|interval|array|list|shape|vector)|[=∈])\s\Z")
 _ENDS_CLAUSE = lazy(r"[*_]*(?:[.,;:!?。，；]|[ \t\r]*(?:$|\|)|\\?\[\d)", re.M)
-_PART = lazy(rf"(?:(?<=\[)|(?<=;)) ?(?P<numbers>{_NUMBERS})(?P<place>[^;\]\\]*)")
+_PART = lazy(rf"(?:(?<=\[)|(?<=;)) ?(?:see |cf\. )?(?P<numbers>{_NUMBERS})(?P<place>[^;\]\\]*)")
 _PDF_CALLOUT = lazy(r"[> ]*\[!pdf\b", re.I)
 _OWN_CALLOUT = lazy(r"[> ]*\[!(?!pdf|quote|cite|highlight|annotation)", re.I)
 _TRAILING_MARKERS = lazy(rf"(?P<stop>[.!?。”\"»])[*_ ]*(?:{_IN_BRACKETS}[, ]*)+\.?\s*\Z")

@@ -40,8 +40,9 @@ _WHOLE_PATH = lazy(
 )
 _SPACED_NAME = lazy(
     rf"{_DRIVE}[^\s\0\[\]\"“«`§—;:,][^\0\n\[\]\"“«`§—:]{{0,200}}?(?i:{_EXTENSION}){_ENDS}"
-    r"(?=$|[:#,;，、；]|\s+(?:L\d|pp?\.|§|—))"
+    r"(?=[*_]*\.?$|[:#,;，、；]|\s+(?:L\d|pp?\.|§|—))"
 )
+_BEFORE_NAMES = lazy(r"(?i:sources?: )?[*_]*")
 _NEXT_NAME = lazy(r"\s*[,;，、；]\s*")
 _WIDE_COMMA = lazy(rf"((?i:{_EXTENSION})(?::[\d-]+)?)[，、；]")
 _DOCUMENT = lazy(r"\.(?:md|txt|pdf|html?|epub|docx)$", re.I)
@@ -87,7 +88,8 @@ def paths_in(text: str) -> list[Mention]:
 
 def spaced_names(text: str) -> list[Mention]:
     """Find the files in `^[Field Notes.md, Pumps, valves.md]`. Words that run on make it a remark."""
-    found, position = [], 0
+    lead = _BEFORE_NAMES.match(text)
+    found, position = [], lead.end() if lead else 0
     while match := _SPACED_NAME.match(text, position):
         name, words = match[0], match[0].split()
         is_sentence = words[0].lower() in ("see", "from", "in", "cf.", "per") or "/" in words[-1]

@@ -10,12 +10,16 @@ from vault_adapter.patterns import lazy
 
 _CODE_OR_COMMENT = lazy(
     r"(?ms)^[ \t]*+(?P<fence>```|~~~).*?(?:^[ \t]*+(?P=fence)|\Z)|`[^`\n]++`"
-    r"|(?P<comment><!--.{0,20000}?-->|(?<![^\s.,;:])%%(?=[^%]).{0,20000}?%%)"
+    r"|(?P<comment><!--.{0,20000}?-->|(?<![^\s.,;:])%%(?=[^%]).{0,20000}?%%"
+    r"|<(?P<tag>span|div|p)\s[^<>]{0,200}?(?:display: ?none|(?<=\s)hidden\b)[^<>]{0,200}>"
+    r".{0,20000}?</(?P=tag)>)"
 )
 _MOST_COMMENTS = 5000
 _MATHS = lazy(
-    r"(?<![\\\w$])\$(?=[^\s$])[^$\n]{1,300}+(?<!\s)\$(?!\d)|\$\$[^$]{1,1000}+\$\$|\\\([^\n]{1,300}?\\\)"
+    r"(?<![\\\w$])\$(?=[^\s$])[^$\n]{1,300}+(?<!\s)\$(?!\d)"
+    r"|\$\$[^$]{1,1000}+\$\$|\\\([^\n]{1,300}?\\\)"
 )
+_PADDED_MATHS = lazy(r"(?<!\S)\$ ((?:\\\w+ \{ )?\d(?: [\d.])+(?: [\\{][^$\n]{0,100}| \})?) \$(?! ?\d)")
 _WITHIN_A_FIGURE = lazy(r"(?<=\d) ?(?:\{ ?(?P<mark>[,.]) ?\}|(?P<point>\.)|(?P<thin>\\,)|) ?(?=\d)")
 
 
@@ -40,6 +44,7 @@ def with_whole_figures(text: str) -> str:
 
     if "$" not in text and "\\(" not in text:
         return text
+    text = _PADDED_MATHS.sub(r"$\1$", text)
     return _MATHS.sub(lambda maths: _WITHIN_A_FIGURE.sub(between_digits, maths[0]), text)
 
 
@@ -52,7 +57,7 @@ def _without_comments(source: Source) -> Source:
         comments.append(found[0].strip("<!->%"))
         return "\n" * found[0].count("\n")
 
-    if not 0 < source.text.count("<!--") + source.text.count("%%") < _MOST_COMMENTS:
+    if not 0 < sum(map(source.text.count, ("<!--", "%%", "display:", " hidden"))) < _MOST_COMMENTS:
         return source
     text = _CODE_OR_COMMENT.sub(shown, source.text)
     if text[-1:] in ("", "\n") and not source.text.endswith("\n"):

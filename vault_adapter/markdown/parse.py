@@ -21,8 +21,9 @@ _MARKER = re.compile(r"\[\^([^\[\]\r\n]{1,200})\]")
 _INLINE = re.compile(r"\^\[((?:[^\[\]\n]++|\n(?![ \t\r]*\n)|\[(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+\])++)\]")
 _WITHIN_TEX = r"(?:[^\\\n]|\\\\|\\[^\[\]\n]|\\?\n(?![ \t\r>]*\n))"
 _TEX_MATHS = lazy(
-    rf"""(?mx)^[ \t>]*+(?P<maths>
-        \\\[(?=[ \t\r]*\n|[^\n]{{0,200}}?(?:\\[A-Za-z]|[=^])){_WITHIN_TEX}*+\\\]
+    rf"""(?mx)^[ \t>]*+(?:[-*+]\ )?(?P<maths>
+        \\\((?=[^\n]{{0,200}}?(?:\\[A-Za-z]|[=^]))(?:[^\\\n]|\\[^)\n])*+\\\)
+      | \\\[(?=[ \t\r]*\n|[^\n]{{0,200}}?(?:\\[A-Za-z]|[=^])){_WITHIN_TEX}*+\\\]
       | \\begin\{{(?P<name>(?:equation|align|gather|multline|eqnarray)\*?)\}}
         {_WITHIN_TEX}{{0,5000}}?\\end\{{(?P=name)\}}
     )(?=[.,]?[ \t\r]*$)"""
@@ -43,7 +44,7 @@ def parse_page(path: str, text: str, encoding: Encoding = _UTF8, style: LinkStyl
         found = outline(_without_comments(text, comments), start)
     verbatim = sorted([*found.verbatim, *comments], key=lambda span: span.start)
     prose = blank(text, [(0, start), *found.code, *(span[1:] for span in verbatim)])
-    if "\\]" in prose or "\\end{" in prose:
+    if any(ending in prose for ending in ("\\]", "\\)", "\\end{")):
         maths = [Verbatim("display-math", *one.span("maths")) for one in _TEX_MATHS.finditer(prose)]
         prose = blank(prose, [span[1:] for span in maths])
         verbatim = _outermost([*verbatim, *maths])

@@ -150,6 +150,7 @@ def test_a_new_citation_is_written_as_the_page_cites(rest, expected):
         ("p. 4 and 20 people", [4]),
         ("p. 4 - 20 people", [4]),
         ("p. 4 for more", [4]),
+        ("p. 4 and passim", []),
     ],
 )
 def test_the_pages_that_a_locator_names(written, pages):

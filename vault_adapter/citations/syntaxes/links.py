@@ -18,7 +18,8 @@ _AFTER_STOP = lazy(r"[.!?。！？][”\"’*_)]*\s*\Z")
 _ENDS_LINE = lazy(r"[*_.。 \t\r]*(?:$|\||\^[\w-]+\s*$)", re.M)
 _ENDS_SENTENCE = lazy(r"[*_]*(?:[.!?](?!\w)|[。！？])")
 _GOVERNS_LINK = lazy(
-    r"(?:\b(?:in|by|from|of|to|at|on|with|per|see|and|or|as|is|the|an?|read|also)|[在见据于])[\s*_]*\Z", re.I
+    r"(?:\b(?:in|by|from|of|to|at|on|with|per|see|and|or|as|is|the|an?|read|also|via|visit)|[在见据于])[\s*_]*\Z",
+    re.I,
 )
 _CITES_BEFORE = lazy(
     r"(?:\b(?:according to|per|citing|as (?:\w+ed|shown) (?:in|by))(?: the)?|根据|据)\s*\Z", re.I
@@ -81,7 +82,9 @@ def _is_site_marker(scan: Scan, group: LinkGroup, before: str) -> bool:
     is_domain = all("." in link.text for link in group.links)
     if is_domain and _TOUCHES.match(scan.page.text, group.start):
         return True
-    return all(map(_is_from_chatbot, group.links)) and not _GOVERNS_LINK.search(before)
+    names_a_page = is_domain and all(re.search(r"//[^/]+/\w", link.target) for link in group.links)
+    ends_a_claim = names_a_page and _ENDS_SENTENCE.match(scan.page.prose, group.end)
+    return bool(ends_a_claim or all(map(_is_from_chatbot, group.links))) and not _GOVERNS_LINK.search(before)
 
 
 def _read(scan: Scan, group: LinkGroup) -> CitationBody | None:

@@ -26,7 +26,7 @@ _INLINE = word_set(
 _TYPESET_MATHS = lazy(r"\b(?:katex|mwe-math-element|mathjax\w*|mjx-container)\b")
 """Such an element holds one formula several times: as MathML, as TeX, and as glyphs or a picture."""
 _MARGIN_NUMBER = lazy(r"page-?_?(?:break|num|no\b|marker)|line-?_?(?:num|no\b)|\blnum\b")
-_INLINE_NOTE = lazy(r"(?:side|margin|foot|end)-?_?note|\bltx_note\b")
+_INLINE_NOTE = lazy(r"(?:side|margin|foot|end)-?_?note|\b(?:ltx_note|aside)\b")
 _NAMES_A_NOTE = lazy(r"note|(?<![a-z])(?:fn|ftn|edn)")
 _MARK = lazy(r"\s*[\[(]?(?:[0-9]{1,3}|[a-z]|[ivx]{2,4}|[*†‡§¶#↩↑\ufe0e]{1,3})[\])]?\s*")
 _BEFORE_A_MARK = lazy(r"[\w.,;:!?%\"'”’»)\]。，]")
@@ -114,14 +114,15 @@ class HtmlWriter:
         if element.tag == "math" or _TYPESET_MATHS.search(f"{element.tag} {names}"):
             self._formula(element)
             return
-        if not names and element.tag != "a":
+        if not names and element.tag not in ("a", "aside"):
             self._shown(element, style)
             return
         text = element.text(_LONGEST_MARK)
+        is_note = element.tag in ("span", "small") and _INLINE_NOTE.search(names)
         is_margin_number = _MARGIN_NUMBER.search(names) and not re.search(r"[^\W\d]{5}", text)
         if len(text) <= _LONGEST_MARK and (is_margin_number or self._is_note_mark(element, names, text)):
             self._between_spaces(text, lambda: out.note_mark(text))
-        elif element.tag in ("span", "small") and _INLINE_NOTE.search(names):
+        elif is_note or (element.tag == "aside" and out.last_character):
             with out.note():
                 self._children(element)
         else:

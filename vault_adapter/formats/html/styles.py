@@ -1,6 +1,6 @@
 """Find what a page's CSS does to an element's text: whether it is hidden, struck out, raised or set apart.
 
-Only simple selectors are followed, such as `span.note`, and no rule under a media query.
+Only simple selectors are followed, such as `div.text > span.note`, and no rule under a media query.
 """
 
 import re
@@ -11,10 +11,11 @@ from vault_adapter.patterns import lazy
 
 _COMMENT = lazy(r"(?s)/\*.*?(?:\*/|\Z)")
 _BRACE = lazy(r"[{}]")
-_SIMPLE_SELECTOR = lazy(r"(?:[a-zA-Z][\w-]*+|(?=[.#]))(?:[.#][\w-]++)*")
+_ONE_ELEMENT = r"(?:[a-zA-Z][\w-]*+|(?=[.#]))(?:[.#][\w-]++)*+"
+_SIMPLE_SELECTOR = lazy(rf"{_ONE_ELEMENT}(?:(?:\s*>\s*|\s+){_ONE_ELEMENT}){{0,4}}")
 _DECLARATION = lazy(
     r"(?<![\w-])(display|visibility|vertical-align|text-decoration(?:-line)?|font-size|font-family|left"
-    r"|text-indent)\s*+:\s*+([^;!]*)"
+    r"|text-indent|opacity|transform|transition|animation)\s*+:\s*+([^;!]*)"
 )
 _ZERO = lazy(r"0+(?:\.0+)?[a-z%]*")
 _OFF_SCREEN = lazy(r"-\d{4,}[a-z]+")
@@ -22,6 +23,7 @@ _FOR_SCREEN_READERS = frozenset(
     [".sr-only", ".visually-hidden", ".visuallyhidden", ".screen-reader-text", ".screen-reader-only"]
 )
 _MOST_RULES_A_NAME = 20
+_FARTHEST_ANCESTOR = 12
 
 
 class Style(NamedTuple):
@@ -35,7 +37,8 @@ class Style(NamedTuple):
 
 class _Rule(NamedTuple):
     precedence: tuple[int, ...]
-    needs: frozenset[str]
+    steps: list[tuple[frozenset[str], bool]]
+    """From the element outward: the names that each must have, and whether the next is its very parent."""
     declared: dict[str, str]
 
 
@@ -64,11 +67,11 @@ class Stylesheet:
     def style_of(self, element: Element) -> Style:
         if not element.attributes and element.tag not in self._rules:
             return _PLAIN
-        names = {element.tag, f"#{element.get('id')}", *(f".{one}" for one in element.get("class").split())}
+        names = _names(element)
         declared = {}
         if "hidden" in element.attributes or names & _FOR_SCREEN_READERS:
             declared["display"] = "none"
-        rules = [rule for name in names for rule in self._rules.get(name, ()) if rule.needs <= names]
+        rules = [rule for name in names for rule in self._rules.get(name, ()) if _applies(rule, element)]
         for rule in sorted(rules):
             declared |= rule.declared
         declared |= _declared(element.get("style"))
@@ -81,7 +84,31 @@ class Stylesheet:
                 self._count += 1
                 precedence = selector.count("#"), selector.count("."), len(names), self._count
                 earlier = self._rules.get(names[-1], [])[-_MOST_RULES_A_NAME:]
-                self._rules[names[-1]] = [*earlier, _Rule(precedence, frozenset(names), declared)]
+                self._rules[names[-1]] = [*earlier, _Rule(precedence, _steps(selector), declared)]
+
+
+def _names(element: Element) -> set[str]:
+    return {element.tag, f"#{element.get('id')}", *(f".{one}" for one in element.get("class").split())}
+
+
+def _steps(selector: str) -> list[tuple[frozenset[str], bool]]:
+    parts = re.findall(r"(>?)\s*([^\s>]+)", selector)
+    return [(frozenset(re.findall(r"[.#]?[\w-]+", names)), bool(sign)) for sign, names in reversed(parts)]
+
+
+def _applies(rule: _Rule, element: Element | None) -> bool:
+    must_be_next = True
+    for needs, is_child in rule.steps:
+        for _ in range(1 if must_be_next else _FARTHEST_ANCESTOR):
+            if element is None:
+                return False
+            found, element = needs <= _names(element), element.parent
+            if found:
+                break
+        else:
+            return False
+        must_be_next = is_child
+    return True
 
 
 def _declared(declarations: str) -> dict[str, str]:
@@ -90,8 +117,10 @@ def _declared(declarations: str) -> dict[str, str]:
 
 
 def _style(declared: dict[str, str]) -> Style:
+    fades_in = not declared.keys().isdisjoint(("transform", "transition", "animation"))
     hidden = (
         declared.get("display") == "none"
+        or (_ZERO.fullmatch(declared.get("opacity", "")) and not fades_in)
         or declared.get("visibility") in ("hidden", "collapse")
         or _ZERO.fullmatch(declared.get("font-size", ""))
         or any(_OFF_SCREEN.fullmatch(declared.get(name, "")) for name in ("left", "text-indent"))

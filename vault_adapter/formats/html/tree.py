@@ -45,6 +45,7 @@ class Element:
     attributes: dict[str, str]
     line: int
     children: "list[Element | Text]" = field(default_factory=list)
+    parent: "Element | None" = field(default=None, repr=False)
 
     def get(self, name: str) -> str:
         return self.attributes.get(name, "")
@@ -132,7 +133,7 @@ class _Parser(HTMLParser):
     def _add(self, tag: str, attrs: list[tuple[str, str | None]]) -> Element:
         del self._open[_DEEPEST:]
         attributes = {name: value or "" for name, value in attrs}
-        element = Element(_without_maths_prefix(tag), attributes, self.getpos()[0])
+        element = Element(_without_maths_prefix(tag), attributes, self.getpos()[0], parent=self._open[-1])
         self._open[-1].children.append(element)
         return element
 

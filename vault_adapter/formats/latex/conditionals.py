@@ -93,7 +93,9 @@ def _is_defined(tex: Tex, name: str) -> bool | None:
 
 def _same_meaning(tex: Tex) -> bool | None:
     first, second = tex.input.single(), tex.input.single()
-    if first.kind != "command" or second.kind != "command":
+    if first.kind == "command" and second.kind != "command":
+        return tex.meanings.get(first.text) == Macro((), [Token(second.kind, second.text)])
+    if first.kind != "command":
         return first[:2] == second[:2]
     if first.text in _NEVER_DEFINED or second.text in _NEVER_DEFINED:
         defined = _is_defined(tex, second.text if first.text in _NEVER_DEFINED else first.text)

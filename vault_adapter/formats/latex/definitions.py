@@ -108,7 +108,19 @@ def _let(tex: Tex) -> None:
     name = tex.input.next().text
     tex.input.take("=")
     tex.input.skip_spaces()
-    other = tex.input.single()
+    _let_be(tex, name, tex.input.single())
+
+
+def _future_let(tex: Tex) -> None:
+    """Let a name be the token after the next, as a macro does to see whether a full stop follows."""
+    name, first = tex.input.next().text, tex.input.next()
+    ahead = tex.input.peek()
+    _let_be(tex, name, ahead._replace(text=ahead.text[:1]) if ahead.kind == "text" else ahead)
+    if first is not END:
+        tex.input.push([first])
+
+
+def _let_be(tex: Tex, name: str, other: Token) -> None:
     if other.kind != "command":
         _define(tex, name, Macro((), [Token(other.kind, other.text)]))
     elif other.text in tex.meanings:
@@ -196,6 +208,7 @@ PRIMITIVES: dict[str, Primitive] = {
     "xdef": partial(_def, everywhere=True, at_once=True),
     "global": _global,
     "let": _let,
+    "futurelet": _future_let,
     "DeclareMathOperator": _operator,
     "csname": _named_command,
     "expandafter": _expand_after,

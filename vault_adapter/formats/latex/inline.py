@@ -7,6 +7,7 @@ from functools import partial
 from vault_adapter.formats import maths
 from vault_adapter.formats.latex.engine import Primitive, Tex
 from vault_adapter.formats.latex.macros import known
+from vault_adapter.formats.latex.tokens import OPEN, written
 from vault_adapter.formats.source import REFERENCE
 
 
@@ -39,6 +40,18 @@ def _root(tex: Tex) -> None:
 def _shift_maths(tex: Tex, in_maths: bool, gap: str = "") -> None:
     tex.in_maths = in_maths
     tex.out.text(gap)
+
+
+def _colour(tex: Tex, has_argument: bool) -> None:
+    """White text is not seen, unless it is on a colour, as in a table's header it usually is."""
+    tex.input.option()
+    is_white = written(tex.input.argument()) == "white" and not tex.out.in_table
+    if has_argument and is_white:
+        tex.run_in_doubt(tex.input.argument())
+    elif is_white:  # It lasts to the end of its group.
+        tex.input.push([OPEN])
+        tex.run_in_doubt(tex.input.argument())
+        tex.end_group()
 
 
 def _delimiter(tex: Tex) -> None:
@@ -83,6 +96,8 @@ def primitives() -> dict[str, Primitive]:
         "[": partial(_shift_maths, in_maths=True, gap=" "),
         "]": partial(_shift_maths, in_maths=False, gap=" "),
         **dict.fromkeys(("left", "right"), _delimiter),
+        "textcolor": partial(_colour, has_argument=True),
+        "color": partial(_colour, has_argument=False),
         "xspace": _space_unless_punctuation,
         **dict.fromkeys(("vskip", "hskip"), _gap),
         **dict.fromkeys(("kern", "looseness", "parindent", "parskip", "tabcolsep", "itemsep"), _skip),

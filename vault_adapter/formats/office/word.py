@@ -157,11 +157,15 @@ class _WordWriter:
                 self._fields[-1] = (self._fields[-1] + (element.text or ""))[:100]
             elif is_struck or any(self._fields):
                 continue
-            elif is_on(properties.get("vanish")):
+            elif is_on(properties.get("vanish")) or self._is_white_on_white(properties):
                 with self._out.unseen():
                     self._content(element, properties.get("font", ""))
             else:
                 self._content(element, properties.get("font", ""))
+
+    def _is_white_on_white(self, properties: Properties) -> bool:
+        is_on_colour = self._out.in_table or "shd" in properties or "highlight" in properties
+        return properties.get("color", "").upper() == "FFFFFF" and not is_on_colour
 
     def _content(self, element: "Element", font: str) -> None:
         out, tag = self._out, element.tag
