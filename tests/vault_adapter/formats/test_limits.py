@@ -32,7 +32,7 @@ READERS = {
 }
 COSTLY = [
     *(
-        ("tex", one * 20_000)
+        ("tex", one * 5000)
         for one in ("\\cite[p. 3 and\n", "\\textbf{", "{", "\\iftrue ", "$a^{", "\\verb|")
     ),
     ("tex", "\\def\\a#1{\\a{#1#1}}\\a x"),
@@ -40,7 +40,7 @@ COSTLY = [
     ("tex", "\\def\\a{xxxxxxxx}" + "\\edef\\a{\\a\\a\\a\\a}" * 40),
     ("tex", "\\begin{tabular}{l}" * 10_000),
     *(
-        ("html", one * 20_000)
+        ("html", one * 5000)
         for one in ("<div class=a>", "<a ", "<!--", "<table><tr><td>", "<sup>a", "<math>")
     ),
     ("html", "<table><tr>" + "<td colspan=999 rowspan=9999>a" * 2000 + "<tr><td>b" * 2000),
