@@ -120,3 +120,22 @@ def test_text_that_may_not_be_shown_neither_backs_nor_accuses(name, content, wik
     page = audit(wiki, "p")
     assert verdicts(page) == ["unchecked", "unchecked"]
     assert {finding["severity"] for finding in page["findings"]} == {"info"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "mended"),
+    [
+        ("a.tex", r"The kiln holds 46 litres~\cite{r} of ware.", "The kiln holds 46 litres of ware"),
+        (
+            "a.html",
+            '<p>The kiln<a href="#fn1">1</a> holds 46 litres of ware.',
+            "The kiln holds 46 litres of ware",
+        ),
+        ("a.csv", "a,b\nThe kiln holds,46 litres of ware\n", "The kiln holds, 46 litres of ware"),
+    ],
+)
+def test_a_fix_puts_none_of_a_readers_marks_into_a_note(name, content, mended, wiki, audit):
+    wiki.put(f"raw/{name}", content)
+    wiki.page("p", f'So.[^1]\n\n[^1]: raw/{name} — "The kiln holds 64 litres of ware"\n')
+    (altered,) = (finding for finding in audit(wiki, "p")["findings"] if finding["code"] == "quote-altered")
+    assert [edit["text"] for edit in altered["fixes"][0]["edits"]] == [mended]

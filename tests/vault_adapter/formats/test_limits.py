@@ -31,10 +31,7 @@ READERS = {
     "ipynb": (str.encode, [json.dumps(NOTEBOOK, indent=1)]),
 }
 COSTLY = [
-    *(
-        ("tex", one * 5000)
-        for one in ("\\cite[p. 3 and\n", "\\textbf{", "{", "\\iftrue ", "$a^{", "\\verb|")
-    ),
+    *(("tex", one * 5000) for one in ("\\cite[p. 3 and\n", "\\textbf{", "{", "\\iftrue ", "$a^{", "\\verb|")),
     ("tex", "\\def\\a#1{\\a{#1#1}}\\a x"),
     ("tex", "\\def\\a{\\emph{\\a\\a}}\\a"),
     ("tex", "\\def\\a{xxxxxxxx}" + "\\edef\\a{\\a\\a\\a\\a}" * 40),

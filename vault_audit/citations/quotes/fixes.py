@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 
 from vault_adapter.citations.find import Citation
 from vault_adapter.citations.locator import write_ranges, write_time
-from vault_adapter.formats.source import Source
+from vault_adapter.formats.source import HOLE, REFERENCE, Source
+from vault_adapter.formats.text import CODE
 from vault_adapter.markdown.edits import Edit
 from vault_adapter.markdown.plain_text import plain_text
 from vault_adapter.markdown.ranges import Span
@@ -17,6 +18,7 @@ from vault_audit.citations.cited import PageSources
 from vault_audit.citations.quotes.captions import is_automatic
 from vault_audit.citations.quotes.search import QuoteMatch
 from vault_audit.core.finding import Fix
+from vault_audit.core.text.markup import BRACKETED
 
 _NEAR_LINES = 10
 _WRITTEN_OUT = ("footnote", "inline-footnote", "source-note")
@@ -74,10 +76,10 @@ def real_words(
     if is_automatic(one.source):
         return ()
     spans = [uncut(one)] if one.fault else sorted(one.spans)
-    words = places.words_at(one.source, spans)
+    words = _without_readers_marks(places.words_at(one.source, spans), one)
     # Much more than the quote has is most often a page's head or footnote, or the rest of a loose match.
     longest = 3 * len(one.quote.text) + 300 if one.fault else len(one.quote.text) + _MOST_ADDED
-    if not words or len(words) > longest:
+    if not words or len(words) > longest or HOLE in words:
         return ()
     if not one.quote.code and one.quote.marked_at != one.quote.at:
         words = re.sub(r'["“”„«»]', "'", words)
@@ -94,6 +96,18 @@ def real_words(
     if in_claim:
         return (Fix("Put in the source's words, and correct the sentence", (*edits, *in_claim)), *fixes)
     return fixes
+
+
+def _without_readers_marks(words: str, one: QuoteMatch) -> str:
+    """Leave out what laying a source out has added to its words: references, note marks and cells' bars."""
+    if one.source.format.hash_headings or one.source.format is CODE:
+        return words
+    words = re.sub(rf" ?{re.escape(REFERENCE)}", "", words)
+    if not re.search(BRACKETED, one.quote.text):
+        words = re.sub(rf" ?{BRACKETED}", "", words)
+    if "|" not in one.quote.text:
+        words = re.sub(r"(?: +\|)+ +", ", ", words)
+    return words
 
 
 def as_synthesis(citation: Citation, one: QuoteMatch) -> tuple[Fix, ...]:
