@@ -29,6 +29,8 @@ _ONCE_CALLED = {
 """The codes, as grave or graver, that the same fault may have had."""
 _NUMBER = lazy(r"\d+(?:[.,]\d+)*[%kKMB]?")
 _LONGEST_PASSAGE = 430
+_AROUND = 600
+_TABLE_RULES = lazy(r"\|(?: ?-{3,})?")
 _PIECES_TRIED = 40
 _PIECES_QUOTED = 4
 _SOURCES_OF_THE_OLD_SEARCH = 9
@@ -95,9 +97,9 @@ def _shown(finding: Finding, sources: Sources) -> Iterator[tuple[str, str]]:
     for search in searched[:_SOURCES_OF_THE_OLD_SEARCH]:
         text = search.source.text
         yield from ((search.source.path, text[start:end]) for start, end in search.pieces)
-    # A judge's passage, and that of a quote, may begin and end at any word.
-    if not finding.code.startswith("figure-"):
-        for search in searched[:_SOURCES_OF_THE_OLD_SEARCH]:
+    # A passage of a judge or a quote may begin at any word. So may one of a text that is now laid out anew.
+    for search in searched[:_SOURCES_OF_THE_OLD_SEARCH]:
+        if not (finding.code.startswith("figure-") and search.source.is_markdown):
             yield from ((search.source.path, passage) for passage in search.quoted())
 
 
@@ -130,11 +132,13 @@ class _Search:
         """Yield each run of words near the best pieces."""
         for number in self.best[:_PIECES_QUOTED]:
             start, end = self.pieces[number]
-            text = self.source.text[max(start - 300, 0) : min(end, start + 600) + 300]
-            for words in {tuple(text.split()), tuple(plain_text(text).split())}:
+            text = self.source.text[max(start - _AROUND, 0) : min(end, start + _AROUND) + _AROUND]
+            without_bars = _TABLE_RULES.sub(" ", text)
+            for words in {tuple(one.split()) for one in (text, plain_text(text), without_bars)}:
                 for first, last in combinations(range(len(words) + 1), 2):
                     run = " ".join(words[first:last])
-                    yield from {run, run.rstrip(".,;:")}
+                    if len(run) <= _AROUND:
+                        yield from {run, run.rstrip(".,;:")}
 
 
 def _stems(text: str) -> set[str]:
