@@ -1,6 +1,7 @@
 """The citation audit: code's checks, then the judge, then one decision."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from vault_adapter.citations.model import Citation
 from vault_adapter.markdown.page import Page
@@ -18,8 +19,9 @@ from vault_audit.citations.claims.cover import Cover
 from vault_audit.citations.decide import decide
 from vault_audit.citations.observation import Observation
 from vault_audit.citations.offers import pins, with_citations_offered
-from vault_audit.citations.other_sources import with_other_sources
+from vault_audit.citations.other_sources import MAY_BE_BACKED_ELSEWHERE, with_other_sources
 from vault_audit.citations.proof import with_proven_fixes
+from vault_audit.core.finding import Finding, Fix
 from vault_audit.core.result import PageAudit
 from vault_audit.judges.protocols import CitationJudge
 
@@ -56,20 +58,39 @@ def audit_citations(
         reported = with_citations_offered(cover, decision.claims, reported, judge)
     reported = with_asides_offered(cover, with_other_sources(cover, reported))
 
-    def recheck(text: str, spans: Sequence[Span]) -> tuple[Cover, list[Observation]]:
-        fixed = parse_page(page.path, text, page.encoding, view.vault.link_style)
-        again = Cover(fixed, real_citations(fixed, view), view, literal=literal, focus=spans)
-        return again, run_checks(again)
-
     return PageAudit(
         citations=tuple(decision.citations),
-        findings=tuple(with_proven_fixes(cover, by_code, reported, recheck)),
+        findings=tuple(with_proven_fixes(cover, by_code, reported, partial(_recheck, cover))),
         not_run=tuple(dict.fromkeys(one.not_run for one in seen if one.not_run)),
         retry=any(one.retry for one in seen) or any(lead.temporary for lead in cover.cited.leads.values()),
         cited_by_line=_cited_by_line(cover),
         claims=tuple(sorted([*decision.claims, *decision.quoted], key=lambda claim: claim.start)),
         unread=tuple(page.text[start:end][:200] for start, end in cover.unread),
     )
+
+
+def cited_from_elsewhere(page: Page, view: TrackedVault, finding: Finding, *, literal: bool) -> list[Fix]:
+    """Search all sources for one that backs a finding's claim, and return the fixes that cite it."""
+    if not finding.span or finding.code not in MAY_BE_BACKED_ELSEWHERE:
+        return []
+    start, end = finding.span
+    cover = Cover(page, real_citations(page, view), view, literal=literal, focus=[finding.span])
+    claim = next((one for one in cover.claims if one.span[0] < end and start < one.span[1]), None)
+    if claim is None:
+        return []
+    own = Observation("partial", finding=finding, claim=claim.number)
+    (offered,) = with_other_sources(cover, [own], everywhere=True)
+    if offered.finding is None or offered.finding.fixes == finding.fixes:
+        return []
+    others = [one for one in run_checks(cover) if not one.finding or one.finding.span != finding.span]
+    return list(with_proven_fixes(cover, others, [offered], partial(_recheck, cover))[0].fixes)
+
+
+def _recheck(cover: Cover, text: str, spans: Sequence[Span]) -> tuple[Cover, list[Observation]]:
+    page, view = cover.page, cover.view
+    fixed = parse_page(page.path, text, page.encoding, view.vault.link_style)
+    again = Cover(fixed, real_citations(fixed, view), view, literal=cover.literal, focus=spans)
+    return again, run_checks(again)
 
 
 def _cited_by_line(cover: Cover) -> tuple[str, ...]:

@@ -2,12 +2,15 @@
 
 import heapq
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from vault_adapter.citations.edits import listed_source, new_citation
+from vault_adapter.files.read import MB
+from vault_adapter.formats.registry import may_hold_text
 from vault_adapter.formats.source import Source
 from vault_adapter.markdown.edits import Edit
+from vault_adapter.vault.vault import Vault
 from vault_audit.citations.claims.cover import Cover, Nearby
 from vault_audit.citations.claims.find import Claim
 from vault_audit.citations.observation import Observation
@@ -23,6 +26,7 @@ from vault_audit.core.text.words import finder
 
 _OF_A_DETAIL = ("figure-not-in-source", "name-not-in-source")
 _OF_A_CLAIM = ("claim-unsupported", "claim-overstated", "uncited-claim")
+MAY_BE_BACKED_ELSEWHERE = (*_OF_A_DETAIL, *_OF_A_CLAIM)
 _AROUND_A_DETAIL, _OF_THE_WHOLE = 0.4, 0.8
 """The share of a claim's terms that a sentence must hold, to back one figure or name of it, or all of it."""
 _FEWEST_TERMS = 2
@@ -31,6 +35,8 @@ _WINDOW = 300
 _PLACES_TRIED = 20
 _SOURCES_CUT = 3
 _MOST_ON_A_PAGE = 50
+_SMALL_FILES, _SMALL_BYTES = 500, 4 * MB
+"""A vault with no more files, and no larger sources, is searched whole in every audit."""
 _HEDGE = finder("hedges", "conditions")
 
 
@@ -42,25 +48,40 @@ class _Wanted(NamedTuple):
     stems: set[str]
 
 
-def with_other_sources(cover: Cover, reported: Sequence[Observation]) -> list[Observation]:
-    """Add to each finding the source that backs its claim, where one does, with a fix that cites it."""
+def with_other_sources(
+    cover: Cover, reported: Sequence[Observation], *, everywhere: bool = False
+) -> list[Observation]:
+    """Add to each finding the source that backs its claim, where one does, with a fix that cites it.
+
+    In a large vault only the sources that the page cites are searched, unless `everywhere`.
+    """
     wanted: dict[int, _Wanted] = {}
     for at, one in enumerate(reported):
         finding = one.finding
-        if finding and one.claim is not None and finding.code in (*_OF_A_DETAIL, *_OF_A_CLAIM):
+        if finding and one.claim is not None and finding.code in MAY_BE_BACKED_ELSEWHERE:
             is_answered = finding.code == "uncited-claim" and finding.fixes
             if not is_answered and len(wanted) < _MOST_ON_A_PAGE:
                 wanted[at] = _wanted(cover.claims[one.claim], finding)
     offered = list(reported)
-    if not wanted or not cover.view.may_search:
+    if not wanted:
         return offered
-    for at, paths in _likely_sources(cover, wanted).items():
+    searched: Iterable[Source] = cover.every_source
+    if everywhere or (cover.view.may_search and _is_small(cover.view.vault)):
+        searched = every_source(cover.view)
+    for at, paths in _likely_sources(cover, wanted, searched).items():
         sources = [cover.view.sources.read(path) for path in paths]
         backing = [nearby for source in sources for nearby in _backing(wanted[at], source)]
         best = max(backing, key=lambda nearby: nearby.share, default=None)
         if best and not _own_source_is_nearer(cover, wanted[at], best):
             offered[at] = offered[at]._replace(finding=_with_citation(cover, wanted[at], best))
     return offered
+
+
+def _is_small(vault: Vault) -> bool:
+    if len(vault.files) > _SMALL_FILES:
+        return False
+    texts = filter(may_hold_text, vault.source_paths())
+    return sum(int(vault.files.signature(path).partition(":")[0] or 0) for path in texts) <= _SMALL_BYTES
 
 
 def _wanted(claim: Claim, finding: Finding) -> _Wanted:
@@ -72,11 +93,13 @@ def _wanted(claim: Claim, finding: Finding) -> _Wanted:
     return _Wanted(claim, finding, anchors, stems)
 
 
-def _likely_sources(cover: Cover, wanted: dict[int, _Wanted]) -> dict[int, list[str]]:
+def _likely_sources(
+    cover: Cover, wanted: dict[int, _Wanted], searched: Iterable[Source]
+) -> dict[int, list[str]]:
     """Choose a few sources for each claim by plain search, since cutting all into sentences takes long."""
     scores: dict[int, list[tuple[int, str]]] = {at: [] for at in wanted}
     tried = {at: {source.path for source in cover.covering(one.claim).sources} for at, one in wanted.items()}
-    for source in every_source(cover.view):
+    for source in searched:
         for at, one in wanted.items():
             if source.path in tried[at] and one.finding.code != "uncited-claim":
                 continue

@@ -6,6 +6,7 @@ records only the code. A search or a judge chose the passage, so each likely str
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from itertools import combinations, product
 
 from vault_adapter.errors import UnreadableError
@@ -84,6 +85,13 @@ def _shown(finding: Finding, sources: Sources) -> Iterator[tuple[str, str]]:
     for path in paths:
         yield path, finding.evidence
         yield path, ""
+    # A quote that took in its place was matched with as many more words of the source.
+    if finding.code.startswith("quote-") and finding.place and finding.place.spans:
+        with suppress(UnreadableError):
+            end = finding.place.spans[-1][1]
+            after = sources.read(finding.source).text[end : end + 80]
+            for word in re.finditer(r"\w+", after):
+                yield finding.source, finding.evidence + after[: word.end()]
     searched = []
     for path in paths if finding.sources else ():
         try:

@@ -11,6 +11,7 @@ from vault_adapter.markdown.edits import Edit, apply_edits
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.parse import parse_page
 from vault_adapter.sources.source_page import DeclaredSource, declared_sources
+from vault_audit.citations.audit import cited_from_elsewhere
 from vault_audit.citations.cited import real_citations
 from vault_audit.citations.cited_works import look_for
 from vault_audit.citations.new_footnote import footnotes_for
@@ -42,7 +43,9 @@ class Repair:
 
 def repairs_for(ws: Workspace, page: Page, finding: Finding, *, judged: bool) -> list[Repair]:
     """List the repairs, best first. With `judged`, the judge must also pass a proposed footnote."""
-    fixes = list(finding.fixes)
+    elsewhere = cited_from_elsewhere(page, ws.view(), finding, literal=ws.settings.quotes == "literal")
+    known = {fix.edits for fix in finding.fixes}
+    fixes = [*(fix for fix in elsewhere if fix.edits not in known), *finding.fixes]
     if finding.code == "uncited-claim":
         quoting = [fix for fix in footnotes_for(page, finding, ws.view()) if _passes(ws, page, fix, judged)]
         fixes = [*quoting, *fixes]

@@ -65,3 +65,13 @@ def test_a_short_aside_that_nothing_backs_may_be_taken_out(aside, left, pump):
     assert [apply_edits(text.format(aside), fix.edits) for fix in finding.fixes] == list(
         map(text.format, left)
     )
+
+
+@pytest.mark.parametrize("claim", [CLAIM, "The green hose from Hydrix stands a pressure."])
+def test_a_large_vault_is_searched_only_for_a_repair(claim, pump, cli):
+    pump.put("raw/large.txt", "Filler.\n" * 600_000)
+    pump.put("raw/maker.md", "The green hose that Hydrix makes stands a pressure.\n")
+    (finding,) = findings(pump, f"{claim}^[raw/pump.md]\n")
+    assert " has: " not in finding.message
+    shown = cli("fix", "--all", "--diff", "--judge", "none", "--vault", pump.root).out
+    assert f"+{claim}^[raw/pump.md]^[raw/{'hose.md:3' if claim == CLAIM else 'maker.md:1'}]" in shown
