@@ -122,6 +122,9 @@ def group() -> None:
 def main() -> None:
     # Imports and audits make many small objects and almost no cycles, and none needs collecting at exit.
     gc.set_threshold(50_000)
+    if sys.argv[1:2] == ["hook"]:
+        # An agent waits for it, and it mostly ends before it has made this many.
+        gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     # Windows would write a pipe or a file in the system's code page, which lacks most letters.
     encoding = "utf-8" if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ else None

@@ -1,6 +1,8 @@
 """Audits many pages, on every core."""
 
 import contextlib
+import pickle
+import zlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -37,17 +39,22 @@ def audit_pages(
     if judged and judge is None and ws.judge.is_paid:
         judge = judge_ahead(ws, paths)
     judge = (judge or ws.judges.citation) if judged else None
-    # Results that came before their turn.
-    early: dict[str, StoredResult] = {}
     paths = list(dict.fromkeys(paths))
     due = deque(paths)
+    # Most results may come before their turn, and would take more memory than the rest of this process.
+    early: dict[str, bytes] = {}
     for entries in _in_chunks(ws, paths, judge, workers or usable_cores()):
         if ws.write:
             _record(ws, entries)
         advance(len(entries))
-        early.update((entry.path, entry) for entry in entries)
-        while due and due[0] in early:
-            yield early.pop(due.popleft())
+        for entry in entries:
+            if entry.path == due[0]:
+                due.popleft()
+                yield entry
+            else:
+                early[entry.path] = zlib.compress(pickle.dumps(entry), 1)
+            while due and due[0] in early:
+                yield pickle.loads(zlib.decompress(early.pop(due.popleft())))
 
 
 def _in_chunks(
