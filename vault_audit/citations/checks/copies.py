@@ -25,7 +25,9 @@ _FEWEST_TERMS = 3
 _NEARLY_ALL = 0.7
 _QUALIFIES = finder("hedges", "conditions", "disowning", "over", "under", "about")
 _ADDS = lazy(rf"[\0*_`)\]]*[,;] *(?i:{any_of('adding')})")
-_ASIDE = lazy(r"\([^()]*\)")
+_GLOSS = lazy(rf"\((?:[A-Z]{{2,}}s?|(?:an?|the|{any_of('examples')})[ ,][^()]*)\)")
+"""An aside that only names or explains. Any other, such as "(in theory)", may limit the sentence."""
+_CODE = lazy(r"`([^`]+)`")
 _LABEL_ENDS = lazy(r"[\0*_`)\] ]*(?::|[—–]|- )")
 
 
@@ -33,9 +35,9 @@ def check_copy(cover: Cover, claim: Claim) -> Iterator[Observation]:
     sentence = claim.sentence
     for nearby, quoted in _candidates(cover, claim):
         document = Document.of_source(nearby.source)
-        if not _says_the_same(cover, claim, nearby.sentence, quoted) or is_disowned(
-            document, nearby.sentence
-        ):
+        if not _says_the_same(cover, claim, nearby.sentence, quoted):
+            continue
+        if is_disowned(document, nearby.sentence) or is_disowned(cover.document, sentence):
             continue
         if _means_the_same(cover.document, sentence, document, nearby.sentence, is_quoted=bool(quoted)):
             note = "It says no more than its quote." if quoted else "The source has this sentence."
@@ -58,6 +60,9 @@ def _candidates(cover: Cover, claim: Claim) -> Iterator[tuple[Nearby, Sequence[S
 
 def _says_the_same(cover: Cover, claim: Claim, passage: Sentence, quoted: Sequence[Span]) -> bool:
     if has_hole(passage.text):
+        return False
+    # Words are compared without their case, but `-f` is not `-F`.
+    if any(code not in passage.text for code in _CODE.findall(claim.sentence.written)):
         return False
     if "row" in (claim.sentence.kind, passage.kind):
         return _is_the_same_row(claim.sentence, passage)
@@ -90,7 +95,7 @@ def _weighs_nothing(claim: Sentence, passage: Sentence, leftover: Leftover, quot
         first < passage.start + end and passage.start + start < last for first, last in quoted
     ):
         return True
-    for aside in _ASIDE.finditer(words):
+    for aside in _GLOSS.finditer(words):
         if aside.start() < start and end < aside.end():
             return not terms(words[aside.start() : start] + words[end : aside.end()])
     before = len(words[:start].rstrip("\0*_`,; "))
@@ -132,12 +137,11 @@ def _means_the_same(
         theirs = passage.lead_in
     if is_quoted:
         return not (theirs and theirs.introduces) or _qualifiers(theirs) <= _qualifiers(mine)
-    if _belongs_elsewhere(claim, source, passage):
+    if not _has_a_like_heading(claim, source, passage, is_introduced=mine is not None):
         return False
     if mine is None or theirs is None:
         return mine is theirs
-    shared = len(mine.terms & theirs.terms)
-    return _qualifiers(mine) == _qualifiers(theirs) and 2 * shared > max(len(mine.terms), len(theirs.terms))
+    return _keys(mine) == _keys(theirs)
 
 
 def _qualifiers(sentence: Sentence | None) -> set[str]:
@@ -146,9 +150,19 @@ def _qualifiers(sentence: Sentence | None) -> set[str]:
     return {*sentence.negations, *(word.lower() for word in _QUALIFIES.findall(sentence.text))}
 
 
-def _belongs_elsewhere(claim: Sentence, source: Document, passage: Sentence) -> bool:
-    """Tell whether the page has the sentence under a heading that is another one of the source's."""
-    if not claim.heading or not passage.heading or claim.heading.terms <= passage.heading.terms:
+def _keys(sentence: Sentence | None) -> list[str]:
+    return [word.key for word in words_in(sentence)] if sentence else []
+
+
+def _has_a_like_heading(claim: Sentence, source: Document, passage: Sentence, *, is_introduced: bool) -> bool:
+    """A heading may deny what stands below it, complete a fragment, or name another subject."""
+    mine, theirs = _keys(claim.heading), _keys(passage.heading)
+    if mine == theirs:
+        return True
+    is_fragment = claim.kind == "item" and not is_introduced and not passage.text.endswith((".", "。"))
+    if is_fragment or _qualifiers(claim.heading) != _qualifiers(passage.heading):
         return False
+    if passage.heading is None or set(mine) <= set(theirs):
+        return True
     level = passage.heading.block.info
-    return any(one.terms == claim.heading.terms and one.block.info == level for one in source.headings)
+    return not any(one.block.info == level and _keys(one) == mine for one in source.headings)

@@ -31,7 +31,7 @@ _LINKING = frozenset(terms(" ".join(entries("linking"))))
 _STRAY_FRONTMATTER = lazy(r"\n---\r?\n(?:\r?\n)?[a-z][\w-]*:.*(?:\n(?:[a-z][\w-]*:|[ \t]|- ).*){1,200}+")
 _TASK = lazy(r"\[.\] ")
 _AFTER_LISTED_LINK = lazy(r"[*_\]]*\s*(?:$|[—–:,;·|(\[]|--? |\^\[)")
-_ENTRY = lazy(r"[—–:]| - |\d{4}|[A-Z]\.")
+_ENTRY = lazy(r"[—–:]| - |[,.(] ?(?:[A-Z]\w+ )?\d{4}|[A-Z]\.")
 """What shows a list item to be the name of a page or a work, with a remark or a date."""
 _OWN_CALLOUTS = ("question", "faq", "help", "todo", "example")
 _LETTER = lazy(r"[^\W_]")
@@ -61,6 +61,8 @@ class NonClaims:
         words = sentence.wording.unlinked(sentence.span).strip()
         if is_marked:
             return _says_something(sentence, words, reach)
+        if block.kind == "heading":
+            return block.info != "1" and _states_an_amount(sentence)
         is_cited = bool(reach.anchors or reach.inherited)
         if (
             block.kind not in ("paragraph", "item", "row")
@@ -111,7 +113,10 @@ def _says_something(sentence: Sentence, words: str, reach: Reach) -> bool:
         return False
     pointer = _POINTER.match(words)
     hands_on = sentence.introduces or sentence.kind == "heading" or sentence.block.header
-    if _is_field(sentence) or not (pointer or hands_on or reach.lead_in or _LETTER.search(words)):
+    if _is_field(sentence):
+        value = words.partition(":")[2]
+        return _states_an_amount(sentence) or bool(_LETTER.search(value) and not _POINTER.match(value))
+    if not (pointer or hands_on or reach.lead_in or _LETTER.search(words) or "`" in sentence.written):
         return _states_an_amount(sentence)
     if not pointer and not hands_on:
         return True

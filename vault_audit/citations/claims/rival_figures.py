@@ -55,13 +55,18 @@ def correction(claim: Sentence, figure: Figure, passage: Sentence, rival: Figure
         return ()  # Its scale stands in a caption.
     if rival.bound != figure.bound and not (figure.bound == "about" and not rival.bound):
         mine[0], theirs[0] = figure.quantity[0], rival.quantity[0]
-    if figure.units != rival.units and rival.quantity[1] > rival.amount[1]:
+    my_unit_follows, their_unit_follows = (one.quantity[1] > one.amount[1] for one in (figure, rival))
+    is_placed_otherwise = bool(figure.units and rival.units) and my_unit_follows != their_unit_follows
+    if is_placed_otherwise or (figure.units != rival.units and their_unit_follows):
         mine[1], theirs[1] = figure.quantity[1], rival.quantity[1]
     span = claim.start + mine[0], claim.start + mine[1]
     right = passage.words_at((theirs[0], theirs[1]))
     written = claim.wording.text[span[0] : span[1]]
     # Half of a pair of marks, or of a link, must not go.
     if written != claim.wording.plain(span) or not right:
+        return ()
+    # "15 and 25%" is a range only after "between".
+    if right == written or (" and " in right) != (" and " in written):
         return ()
     if right[0].isalpha():
         right = right[0].upper() + right[1:] if not mine[0] else right[0].lower() + right[1:]

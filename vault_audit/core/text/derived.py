@@ -57,7 +57,7 @@ def _results(
             yield 100 * abs(a - b) / b, f"the change from {y} to {x}", False
         elif not percent and not first.is_percent and second.is_percent:
             yield a * b / 100, f"{x} × {y}", False
-        elif not percent and not first.is_percent:
+        elif not percent and not first.is_percent and 1 not in (a, b):
             yield a * b, f"{x} × {y}", True
             yield a / b, f"{x} ÷ {y}", False
     if len(operands) > 2:

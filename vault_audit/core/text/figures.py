@@ -22,7 +22,7 @@ _GAP = r"[\s\0*_`]{0,12}"
 _NUMERAL = lazy(rf"[\d{FRACTIONS}]|{CHINESE}")
 _KEY = lazy(r"(-?)([\d.]+)(th)?(.?)")
 _DIGITS = lazy(DIGITS)
-_FRACTION = lazy(rf" ?([{FRACTIONS}])")
+_FRACTION = lazy(rf" ?(?P<sign>[{FRACTIONS}])| (?P<over>[1-7])/(?P<under>[2348])(?![\d/])")
 _TIMES_TEN = lazy(r"\0* ?\0*[×x·*]\0* ?\0*10")
 _POWER = lazy(rf"\0*(?:\^[\0{{]*([-−+]?\d\d?)\}}?|([⁻⁺]?[{RAISED}]{{1,2}}))")
 _E_POWER = lazy(r"[eE]([-−+]?\d\d?)\b")
@@ -200,7 +200,11 @@ def _read_digits(figure: Figure, digits: str, text: str) -> None:
     power = _POWER.match(text, times_ten.end() if times_ten else figure.end)
     word = _NEXT_WORD.match(text, figure.end)
     if fraction := _FRACTION.match(text, figure.end):
-        figure.values, figure.step = (figure.value + unicodedata.numeric(fraction[1]),), 0.01
+        if fraction["sign"]:
+            part = unicodedata.numeric(fraction["sign"])
+        else:
+            part = int(fraction["over"]) / int(fraction["under"])
+        figure.values, figure.step = (figure.value + part,), 0.01
         figure.end = fraction.end()
     elif power and (times_ten or digits == "10"):
         exponent = _exponent(power[1] or power[2]) - (not times_ten)
