@@ -14,10 +14,10 @@ from vault_adapter.tracking.dependencies import dependency
 from vault_audit.citations.audit import audit_citations
 from vault_audit.citations.cited import real_citations
 from vault_audit.citations.claims.assistant import AssistantVerdicts
-from vault_audit.citations.identity import identified
 from vault_audit.citations.nearest_source import with_nearest_sources
 from vault_audit.core.codes import AUDIT_FAILED, PAGE_UNREADABLE
 from vault_audit.core.finding import Finding
+from vault_audit.identity import identified
 from vault_audit.judges.protocols import CitationJudge
 from vault_audit.page_checks import PAGE_CHECKS
 from vault_workflows.audit.silencing import with_findings

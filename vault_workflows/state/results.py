@@ -81,7 +81,15 @@ class PageResult:
 
     @property
     def tally(self) -> Tally:
-        return Tally.of(self)
+        return Tally.of(
+            self.citations,
+            self.claims,
+            self.findings,
+            accepted=self.accepted,
+            dismissed=len(self.dismissed),
+            unread=len(self.unread),
+            marked=bool(self.marked),
+        )
 
     @property
     def state(self) -> PageState:

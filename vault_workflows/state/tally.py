@@ -1,16 +1,13 @@
 """The counts of one page's result, or their sum over many pages."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
 
-from vault_audit.core.finding import SEVERITIES, Severity
+from vault_audit.core.finding import SEVERITIES, Finding, Severity
 from vault_audit.core.reasons import Reason
-from vault_audit.core.result import Coverage, Verdict
+from vault_audit.core.result import CitationResult, ClaimResult, Coverage, Verdict
 from vault_audit.judges.registry import is_assistant, is_triage
-
-if TYPE_CHECKING:
-    from vault_workflows.state.results import PageResult
 
 PageState = Literal["error", "warning", "accepted", "unchecked", "clean"]
 
@@ -47,30 +44,40 @@ class Tally:
         self.stored = Counter(stored)
 
     @classmethod
-    def of(cls, result: "PageResult") -> "Tally":
+    def of(
+        cls,
+        citations: Sequence[CitationResult],
+        claims: Sequence[ClaimResult],
+        findings: Sequence[Finding],
+        *,
+        accepted: Sequence[Finding],
+        dismissed: int,
+        unread: int,
+        marked: bool,
+    ) -> "Tally":
         tally = cls()
         counts = tally.stored
-        counts.update([citation.verdict for citation in result.citations])
-        counts.update([finding.severity for finding in result.findings])
-        counts.update([f"code {finding.code}" for finding in result.findings])
-        for citation in result.citations:
+        counts.update([citation.verdict for citation in citations])
+        counts.update([finding.severity for finding in findings])
+        counts.update([f"code {finding.code}" for finding in findings])
+        for citation in citations:
             if citation.verdict == "supported" and is_triage(citation.judge):
                 counts["likely"] += 1
             if citation.reason is Reason.NO_CLAIM:
                 counts["idle"] += 1
-        outcomes = Counter([(claim.status, claim.reason, claim.judge) for claim in result.claims])
+        outcomes = Counter([(claim.status, claim.reason, claim.judge) for claim in claims])
         for (status, reason, judge), number in outcomes.items():
             counts[f"claims {status}"] += number
             if reason:
                 counts[f"reason {reason}"] += number
             if is_assistant(judge):
                 counts[f"judged by {judge}"] += number
-        counts["dismissed"] = len(result.dismissed)
-        counts["accepted"] = len(result.accepted)
-        counts["accepted faults"] = sum(finding.severity != "info" for finding in result.accepted)
-        counts["unread"] = len(result.unread)
-        counts["marked"] = int(result.marked)
-        checked = result.citations or counts["claims supported"] or counts["claims flagged"]
+        counts["dismissed"] = dismissed
+        counts["accepted"] = len(accepted)
+        counts["accepted faults"] = sum(finding.severity != "info" for finding in accepted)
+        counts["unread"] = unread
+        counts["marked"] = int(marked)
+        checked = citations or counts["claims supported"] or counts["claims flagged"]
         counts["nothing to check"] = int(not checked and tally.state == "clean")
         tally.stored = +counts
         return tally

@@ -50,7 +50,7 @@ class SentenceIndex:
         """Return the sentences that share most with the query, best first."""
         weights = self.weights(query)
         shares = self._shares(weights, within)
-        hits = []
+        hits: list[Hit] = []
         for number in sorted(shares, key=shares.__getitem__, reverse=True)[: limit + _RERANKED]:
             if len(hits) >= limit and shares[number] < hits[limit - 1].share * 0.6:
                 break

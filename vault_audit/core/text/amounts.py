@@ -24,11 +24,9 @@ _EXACTLY = 1e-9
 def backs(theirs: Figure, mine: Figure) -> bool:
     """Tell whether a source's figure rounds to a claim's, in the claim's unit."""
     # A table may be copied without its caption, or given one that the source has elsewhere.
-    if theirs.unscaled is not None and mine.scale == 1 and not mine.units:
-        theirs = theirs.without_scale()
-    elif (
-        mine.unscaled is not None and theirs.scale == 1 and not theirs.units and mine.unscaled == theirs.value
-    ):
+    if theirs.unscaled is not None and _is_bare(mine) and backs(theirs.without_scale(), mine):
+        return True
+    if mine.unscaled == theirs.value and _is_bare(theirs):
         return True
     for value in _in_unit_of(mine, theirs):
         # "Fell by 5%" and "−5%" say the same.
@@ -37,6 +35,10 @@ def backs(theirs: Figure, mine: Figure) -> bool:
             if low <= value <= high or (may_differ and low <= -value <= high):
                 return True
     return False
+
+
+def _is_bare(figure: Figure) -> bool:
+    return figure.scale == 1 and not figure.units
 
 
 def extents(figure: Figure) -> Iterator[tuple[float, float]]:

@@ -48,6 +48,8 @@ def _results(
         a, b, x, y = first.value, second.value, first.written, second.written
         if first.is_percent == second.is_percent:
             yield a - b, f"{x} − {y}", True
+        if first.in_range and first.amount == second.amount:
+            continue  # Nobody adds or divides the two ends of a range.
         if first.is_percent == second.is_percent == percent and not (first.is_year and second.is_year):
             yield a + b, f"{x} + {y}", True
         if first.is_year or second.is_year:
