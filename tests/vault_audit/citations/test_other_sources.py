@@ -75,3 +75,10 @@ def test_a_large_vault_is_searched_only_for_a_repair(claim, pump, cli):
     assert " has: " not in finding.message
     shown = cli("fix", "--all", "--diff", "--judge", "none", "--vault", pump.root).out
     assert f"+{claim}^[raw/pump.md]^[raw/{'hose.md:3' if claim == CLAIM else 'maker.md:1'}]" in shown
+
+
+def test_all_the_names_that_a_list_adds_are_cut_at_once(pump):
+    pump.put("raw/makers.md", "Pumps are made by Arlen and by Brisco, and are sold in town.\n")
+    text = "Pumps are sold in town (by Arlen, Corvid, Brisco, Dunmore, etc.).^[raw/makers.md]\n"
+    (finding,) = findings(pump, text)
+    assert apply_edits(text, finding.fixes[0].edits) == text.replace(" Corvid,", "").replace(" Dunmore,", "")

@@ -69,7 +69,7 @@ def check_names(cover: Cover, claim: Claim) -> Iterator[Observation]:
         message,
         shown,
         source=source,
-        fixes=cutting(sentence, span),
+        fixes=cutting(sentence, *[(name.start, name.end) for name in absent]),
         severity=severity,
     )
 

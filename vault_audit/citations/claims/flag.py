@@ -44,13 +44,21 @@ def flag(
     )
 
 
-def cutting(claim: Sentence, item: Span) -> tuple[Fix, ...]:
-    """Offer to cut some words, if they are an item of a list within the claim."""
-    start, end = item
-    while claim.written[start - 1 : start] == claim.written[end : end + 1] in ("`", "*"):
-        start, end = start - 1, end + 1
-    cut = without_item(claim.visible, (start, end))
-    if cut is None:
-        return ()
-    (start, end), words = cut
-    return (Fix(f"Cut “{claim.words_at(item)}”", (Edit(claim.start + start, claim.start + end, words),)),)
+def cutting(claim: Sentence, *items: Span) -> tuple[Fix, ...]:
+    """Offer to cut some words, if each of them is an item of a list within the claim."""
+    written, visible = claim.written, claim.visible
+    first, kept = len(written), len(written)
+    # From the last to the first, so that the offsets of those still to be cut stay right.
+    for start, end in sorted(items, reverse=True):
+        while written[start - 1 : start] == written[end : end + 1] in ("`", "*"):
+            start, end = start - 1, end + 1
+        cut = without_item(visible, (start, end))
+        if cut is None or end > first:
+            return ()
+        (first, stop), words = cut
+        kept = min(kept, len(written) - stop)
+        written = written[:first] + words + written[stop:]
+        visible = visible[:first] + words + visible[stop:]
+    edit = Edit(claim.start + first, claim.end - kept, written[first : len(written) - kept])
+    named = ", ".join(f"“{claim.words_at(item)}”" for item in items)
+    return (Fix(f"Cut {named}", (edit,)),)

@@ -1,6 +1,7 @@
 """Make the edits that mend a quote's footnote."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import PurePosixPath
@@ -80,6 +81,9 @@ def real_words(
     # Much more than the quote has is most often a page's head or footnote, or the rest of a loose match.
     longest = 3 * len(one.quote.text) + 300 if one.fault else len(one.quote.text) + _MOST_ADDED
     if not words or len(words) > longest or HOLE in words:
+        return ()
+    # Where words have no spaces, a match may begin within one.
+    if unicodedata.category(words[0]).startswith("M"):
         return ()
     if not one.quote.code and one.quote.marked_at != one.quote.at:
         words = re.sub(r'["“”„«»]', "'", words)
