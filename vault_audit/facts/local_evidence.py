@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from vault_audit.core.evidence import Testimony
+from vault_audit.core.text.clashes import clash_with_source
 from vault_audit.facts.audit_input import AuditInput
 from vault_audit.facts.claims import Fact
-from vault_audit.judges.protocols import CitationJudge, SupportQuestion
+from vault_audit.judges.protocols import CitationJudge, Support, SupportQuestion
 
 NOT_FULL = (
     "This is not the full review. Sentences stood in as claims, the checks in code ran, and the "
@@ -40,7 +41,13 @@ def weigh(audit: AuditInput, claim: Fact, judge: CitationJudge | None) -> LocalE
             one.locator,
         )
         for one, answer in zip(exhibits, answers, strict=True)
-        if answer.verdict in ("supported", "unsupported") and answer.quote
+        if answer.quote and (answer.verdict == "supported" or _refutes(answer, claim.text))
     }
     failure = next((answer.note for answer in answers if answer.failed), "")
     return LocalEvidence(tuple(evidence.values()), "" if evidence else failure)
+
+
+def _refutes(answer: Support, claim: str) -> bool:
+    """The local model's word is not enough: code must see the same words with another figure, or denied."""
+    clash = clash_with_source(claim, answer.quote) if answer.contradicted else None
+    return clash is not None and clash.kind != "opposite"

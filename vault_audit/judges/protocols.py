@@ -33,8 +33,6 @@ class SupportQuestion:
     """The source's path. Questions with one source are asked together."""
     evidence: str
     """The cited range alone, or the whole source where no range is cited."""
-    quoted: bool = False
-    """The citation is a real quote, and the question is only whether the claim contradicts it."""
     scan: tuple[bytes, int] | None = None
     """A PDF with no text, and its number of pages, in place of `evidence`."""
     place: str = ""
@@ -47,8 +45,6 @@ class SupportQuestion:
     """The heading that the claim stands under."""
     before: str = ""
     """What the claim may lean on: the sentence before it, or the lead-in of its list."""
-    is_row: bool = False
-    """The claim is a row of a table."""
     is_condition: bool = False
     """The claim is a listed case, as under "Use it when:". The page does not say that it holds."""
     page: str = ""

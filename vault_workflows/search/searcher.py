@@ -11,8 +11,8 @@ from vault_audit.core.protocols import UnavailableError
 from vault_audit.core.text.language import is_english
 from vault_audit.core.text.terms import terms
 from vault_audit.gates.retrieval import Method, Results, SearchResult, coverage_of
-from vault_audit.judges.local.embedder import MODEL, Embedder
 from vault_audit.judges.local.models import Download
+from vault_workflows.search.embedder import MODEL, Embedder
 from vault_workflows.search.index import SearchIndex, Stored
 from vault_workflows.settings.schema import Settings
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vault_audit.judges.local.embedder import DIMENSIONS, Embedder
+from vault_workflows.search.embedder import DIMENSIONS, Embedder
 from vault_workflows.search.index import SearchIndex
 
 Track = Callable[[Sequence[Any], str], Iterable[Any]]

@@ -84,7 +84,6 @@ class QuestionBuilder:
             excerpts=excerpts,
             heading=sentence.section if sentence else "",
             before=_leans_on(sentence) if sentence else "",
-            is_row=sentence is not None and sentence.kind == "row",
             is_condition=sentence is not None and is_condition(sentence),
             page=self._cover.page.path,
             links=self._links_in(sentence) if sentence else "",

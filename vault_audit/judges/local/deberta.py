@@ -1,7 +1,11 @@
 """A DeBERTa-v3 classifier run on onnxruntime, straight from its safetensors file.
 
 Building the graph here spares users torch, and lets it do less work than an export would: the word
-embeddings stay on disk, position terms are computed once, and the last layer handles only the first token.
+embeddings stay on disk, position terms are computed once, and the last layer handles only the claim.
+
+An adapter is a second safetensors file, whose tensors are laid over the model's. It replaces the classifier,
+adds a head that finds the words at fault, and gives some layers an embedding of each token's mark and a
+low-rank change of their weights, `up @ down`. The change is merged here, and so costs nothing later.
 """
 
 import json
@@ -29,39 +33,53 @@ _SUPPORTED = {
 
 
 class Deberta:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, adapter: Path | None = None, depth: int | None = None) -> None:
+        """With `depth`, only that many layers run, and `run` returns their state. Training needs that."""
         self.config = config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-        if any(config.get(key) != value for key, value in _SUPPORTED.items()) or config.get(
-            "conv_kernel_size"
-        ):
+        is_supported = all(config.get(key) == value for key, value in _SUPPORTED.items())
+        if not is_supported or config.get("conv_kernel_size"):
             raise ValueError("it is not a DeBERTa-v3 model")
-        self._file = folder / "model.safetensors"
+        file = folder / "model.safetensors"
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
         options.enable_mem_pattern = False  # It plans a buffer for each length of text, and few repeat.
-        graph = _Graph(_tensors(self._file), config).build()
+        tensors = read_tensors(file)
+        if adapter:
+            tensors |= read_tensors(adapter)
+        graph = _Graph(tensors, config).build(depth)
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         # The session keeps the graph's 100 MB in case it must fall back on another provider, and has none.
         self._session._model_bytes = None
         # A new mapping, so that the pages which the graph was built from leave memory.
-        self._words = _tensors(self._file)["deberta.embeddings.word_embeddings.weight"]
+        self._words = read_tensors(file)["deberta.embeddings.word_embeddings.weight"]
 
-    def logits(self, ids: list[int]) -> Array:
-        span = self.config["position_buckets"]
-        places = np.arange(len(ids))
-        distances = np.arange(1 - len(ids), len(ids))
-        rows = _buckets(distances, span, self.config["max_position_embeddings"]) + span
-        rows = rows.clip(0, 2 * span - 1)
-        index = (rows - rows[0])[places[:, None] - places[None, :] + len(ids) - 1]
+    def run(self, ids: list[int], marks: list[int], asked: list[int]) -> list[Array]:
+        """Return the labels' logits and, with an adapter, the logit that each `asked` token is at fault.
+
+        `asked` begins with the first token, from which the labels are read.
+        """
+        index, low, high = distance_rows(len(ids), self.config)
         inputs = {
             "words": self._words[ids].astype(np.float32),
+            "marks": np.array(marks, np.int64),
+            "asked": np.array(asked, np.int64),
             "index": np.tile(index.astype(np.int32), (self.config["num_attention_heads"], 1, 1)),
-            "low": rows[:1],
-            "high": rows[-1:] + 1,
+            "low": np.array([low]),
+            "high": np.array([high]),
         }
-        logits: Array = self._session.run(None, inputs)[0][0]
-        return logits
+        return list(self._session.run(None, inputs))
+
+
+def distance_rows(tokens: int, config: dict[str, Any]) -> tuple[Array, int, int]:
+    """Return an index for each two tokens, into the position embeddings from row `low` up to `high`."""
+    span = config["position_buckets"]
+    places = np.arange(tokens)
+    distances = np.arange(1 - tokens, tokens)
+    rows = _buckets(distances, span, config["max_position_embeddings"]) + span
+    rows = rows.clip(0, 2 * span - 1)
+    index = (rows - rows[0])[places[:, None] - places[None, :] + tokens - 1]
+    return index, int(rows[0]), int(rows[-1]) + 1
 
 
 def _buckets(distances: Array, buckets: int, longest: int) -> Array:
@@ -72,7 +90,7 @@ def _buckets(distances: Array, buckets: int, longest: int) -> Array:
     return np.where(size <= near, distances, far * np.sign(distances)).astype(np.int64)
 
 
-def _tensors(file: Path) -> dict[str, Array]:
+def read_tensors(file: Path) -> dict[str, Array]:
     """Map the file's tensors into memory. The safetensors package would copy them."""
     data = np.memmap(file, mode="r")
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")
@@ -97,7 +115,7 @@ class _Graph:
             opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)],
         )
 
-    def build(self) -> bytes:
+    def build(self, depth: int | None) -> bytes:
         positions = self.tensor("deberta.encoder.rel_embeddings.weight")
         positions = positions - positions.mean(-1, keepdims=True)
         positions /= np.sqrt(positions.var(-1, keepdims=True) + self.config["layer_norm_eps"])
@@ -105,27 +123,41 @@ class _Graph:
         positions += self.tensor("deberta.encoder.LayerNorm.bias")
         state = self.norm("words", "deberta.embeddings.LayerNorm")
         layers = self.config["num_hidden_layers"]
-        for number in range(layers):
+        for number in range(depth or layers):
             state = self.layer(state, f"deberta.encoder.layer.{number}", positions, number == layers - 1)
-        logits = self.dense(self.node("Gelu", self.dense(state, "pooler.dense")), "classifier", exact=True)
+        outputs = [state] if depth else self.heads_on(state)
         describe = helper.make_tensor_value_info
         self.model.graph.input.extend(
             [
                 describe("words", TensorProto.FLOAT, ["tokens", self.config["hidden_size"]]),
+                describe("marks", TensorProto.INT64, ["tokens"]),
+                describe("asked", TensorProto.INT64, ["asked_tokens"]),
                 describe("index", TensorProto.INT32, [self.heads, "tokens", "tokens"]),
                 describe("low", TensorProto.INT64, [1]),
                 describe("high", TensorProto.INT64, [1]),
             ]
         )
-        self.model.graph.output.append(describe(logits, TensorProto.FLOAT, None))
+        self.model.graph.output.extend(describe(output, TensorProto.FLOAT, None) for output in outputs)
         return bytes(self.model.SerializeToString())
 
+    def heads_on(self, state: str) -> list[str]:
+        first = self.node("Gather", state, np.array([0], np.int64), axis=0)
+        pooled = self.node("Gelu", self.dense(first, "pooler.dense"))
+        outputs = [self.dense(pooled, "classifier", exact=True)]
+        if "faults.weight" in self.tensors:
+            outputs.append(self.dense(state, "faults", exact=True))
+        return outputs
+
     def layer(self, state: str, name: str, positions: Array, last: bool) -> str:
-        asking = self.first(state, axis=0) if last else state
+        if f"{name}.marks" in self.tensors:
+            state = self.node("Add", state, self.node("Gather", self.tensor(f"{name}.marks"), "marks"))
+        asking, index = state, "index"
+        if last:
+            asking = self.node("Gather", state, "asked", axis=0)
+            index = self.node("Gather", "index", "asked", axis=1)
         query = self.split_heads(self.dense(asking, f"{name}.attention.self.query_proj"))
         key = self.split_heads(self.dense(state, f"{name}.attention.self.key_proj"))
         value = self.split_heads(self.dense(state, f"{name}.attention.self.value_proj"))
-        index = self.first("index", axis=1) if last else "index"
 
         # Attention is the sum of three terms: word to word, word to distance, and distance to word.
         words = self.node("MatMul", query, self.node("Transpose", key, perm=[0, 2, 1]))
@@ -159,15 +191,14 @@ class _Graph:
         shape = np.array([-1, self.heads, self.width], np.int64)
         return self.node("Transpose", self.node("Reshape", state, shape), perm=[1, 0, 2])
 
-    def first(self, state: str, axis: int) -> str:
-        return self.node("Gather", state, np.array([0], np.int64), axis=axis)
-
     def norm(self, state: str, name: str) -> str:
         scale, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
         return self.node("LayerNormalization", state, scale, bias, epsilon=self.config["layer_norm_eps"])
 
     def dense(self, state: str, name: str, exact: bool = False) -> str:
         weight, bias = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
+        if f"{name}.up" in self.tensors:
+            weight = weight + self.tensor(f"{name}.up") @ self.tensor(f"{name}.down")
         outputs, inputs = weight.shape
         if exact or inputs % _BLOCK:
             return self.node("Add", self.node("MatMul", state, weight.T), bias)

@@ -10,26 +10,19 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from vault_adapter.platform import usable_cores
 from vault_audit.core.protocols import UnavailableError
-from vault_audit.judges.local.embedder import MODEL, Embedder
 from vault_audit.judges.local.models import Download, python_child
+from vault_audit.judges.local.pair import Pair, Scores
 from vault_audit.judges.local.profile import Profile, profile_named
 from vault_audit.judges.local.settings import LocalSettings
 
 _PATIENCE = 300
 """Seconds that the child may take over loading, or over one pair, before it is taken to hang."""
 
-Pair = tuple[str, str]
-"""A premise and a hypothesis."""
-
-
-class Entailment(NamedTuple):
-    entail: float
-    neutral: float
-    contradict: float
+TOO_LONG = "the claim is too long for the local model to read whole"
 
 
 class TooLongError(UnavailableError):
@@ -46,8 +39,6 @@ class LocalModel:
         self.download = Download(self.files, settings.download)
         self.cores = usable_cores()
         """How many pairs are scored at once. Set it before the first question."""
-        self._embedder_download = Download(MODEL, settings.download)
-        self._embedder: Embedder | None = None
         self._others: dict[str, LocalModel] = {}
         self._lock = threading.RLock()
         self._child: subprocess.Popen[bytes] | None = None
@@ -58,7 +49,7 @@ class LocalModel:
     @property
     def name(self) -> str:
         """What an answer depends on, for cache keys."""
-        return f"{self.files.name}@{self.files.revision}"
+        return self.profile.identity
 
     @property
     def is_loaded(self) -> bool:
@@ -66,14 +57,6 @@ class LocalModel:
 
     def is_downloaded(self) -> bool:
         return self.files.folder() is not None
-
-    def embedder(self) -> Embedder:
-        """Return the small model that the judge compares words with. Raise UnavailableError."""
-        with self._lock:
-            if self._embedder is None:
-                self._embedder_download.report = self.download.report
-                self._embedder = Embedder(self._embedder_download.folder())
-            return self._embedder
 
     def other(self, profile: Profile) -> "LocalModel":
         """Return the model of another profile. It is released and closed along with this one."""
@@ -83,28 +66,28 @@ class LocalModel:
         model.cores, model.download.report = self.cores, self.download.report
         return self._others.setdefault(profile.name, model)
 
-    def entail(self, pairs: Sequence[Pair]) -> list[Entailment]:
+    def entail(self, texts: Sequence[tuple[str, str]]) -> list[Scores]:
         """Score each (premise, hypothesis). Raise UnavailableError, or TooLongError past 512 tokens."""
-        scored = self.score(pairs)
+        scored = self.score([Pair(premise, hypothesis) for premise, hypothesis in texts])
         if None in scored:
-            raise TooLongError("the text is too long for the local model to read whole")
+            raise TooLongError(TOO_LONG)
         return [scores for scores in scored if scores]
 
     def score(
-        self, pairs: Sequence[Pair], keep: Callable[[Pair, Entailment | None], object] = lambda *_: None
-    ) -> list[Entailment | None]:
+        self, pairs: Sequence[Pair], keep: Callable[[Pair, Scores | None], object] = lambda *_: None
+    ) -> list[Scores | None]:
         """Score the pairs on all of `cores`, with None for one that is too long. `keep` gets each at once."""
         if not pairs:
             return []
-        request = json.dumps([[text.encode(errors="replace").decode() for text in pair] for pair in pairs])
-        scored: list[Entailment | None] = []
+        request = json.dumps(pairs, ensure_ascii=False).encode(errors="replace")
+        scored: list[Scores | None] = []
         with self._lock:
             if not self.is_loaded:
                 self._load()
             try:
                 for pair in pairs:
-                    reply = self._exchange(b"" if scored else request.encode() + b"\n")
-                    scored.append(Entailment(*reply) if reply else None)
+                    reply = self._exchange(b"" if scored else request + b"\n")
+                    scored.append(Scores(*reply) if reply else None)
                     keep(pair, scored[-1])
             except BaseException:  # Such as an interrupt: an unread reply must not answer the next question.
                 self._stop()
@@ -145,9 +128,8 @@ class LocalModel:
         if not self._broken:
             folder = self.download.folder()
             try:
-                self._child = python_child(
-                    "vault_audit.judges.local.nli_process", str(folder), str(self.cores)
-                )
+                arguments = str(folder), str(self.profile.adapter_file or ""), str(self.cores)
+                self._child = python_child("vault_audit.judges.local.nli_process", *arguments)
             except OSError as error:
                 raise UnavailableError(f"the local model could not start: {error}", retry=True) from error
             self._owner = os.getpid()

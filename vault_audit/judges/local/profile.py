@@ -1,16 +1,20 @@
 """Reads the model profiles in `profiles/`: each names a model's files, its languages and its bands."""
 
 import json
+import zlib
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 from typing import Literal
 
-from vault_audit.judges.local.bands import Bands
 from vault_audit.judges.local.models import ModelFiles
-from vault_audit.judges.local.settings import PROFILES, LocalSettings
+from vault_audit.judges.local.settings import PROFILES, LocalSettings, checksum_of
 
 Role = Literal["default", "languages", "thorough", "optional"]
+
+_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_FINGERPRINTED = 2**20
 
 
 @dataclass(frozen=True)
@@ -18,30 +22,37 @@ class Profile:
     name: str
     """The model's name on the hub, or an absolute folder."""
     revision: str
-    megabytes: int
-    role: Role
+    megabytes: int = 0
+    role: Role = "optional"
     """`languages` takes what the chosen model cannot read. `optional` runs only if `local.model` names it."""
-    languages: tuple[str, ...]
-    bands: Bands
-    files: tuple[str, ...] = ("config.json", "tokenizer.json", "model.safetensors")
+    languages: tuple[str, ...] = ("en",)
+    pass_from: float = 0.98
+    """The least `Scores.backing` with which a claim passes."""
+    flag_from: float = 0.995
+    """The least `Scores.doubt` with which it is flagged."""
+    adapter: str = ""
+    """A file in `profiles/` that was trained for this very revision."""
+    fingerprint: int = 0
+    """The CRC-32 of the first mebibyte of its weights, by which a copy in a folder is known."""
 
     @property
     def model_files(self) -> ModelFiles:
-        return ModelFiles(self.name, self.revision, self.files, self.megabytes)
+        return ModelFiles(self.name, self.revision, _FILES, self.megabytes)
+
+    @property
+    def adapter_file(self) -> Path | None:
+        return PROFILES / self.adapter if self.adapter else None
+
+    @property
+    def identity(self) -> str:
+        """What the model's answers depend on, for cache keys."""
+        return f"{self.name}@{self.revision}+{checksum_of(self.adapter) if self.adapter else ''}"
 
 
 @cache
 def profiles() -> tuple[Profile, ...]:
-    """Return every profile. One that has no bands of its own gets those of the default model."""
     tables = [json.loads(file.read_text(encoding="utf-8")) for file in sorted(PROFILES.glob("*.json"))]
-    default = next(table["bands"] for table in tables if table["role"] == "default")
-    lists = [
-        {key: tuple(value) for key, value in table.items() if isinstance(value, list)} for table in tables
-    ]
-    return tuple(
-        Profile(**table | tuples | {"bands": Bands(**table.get("bands", default))})
-        for table, tuples in zip(tables, lists, strict=True)
-    )
+    return tuple(Profile(**table | {"languages": tuple(table["languages"])}) for table in tables)
 
 
 def profile_for(role: Role, languages: Collection[str] = ()) -> Profile | None:
@@ -52,13 +63,19 @@ def profile_for(role: Role, languages: Collection[str] = ()) -> Profile | None:
 
 
 def profile_named(setting: str) -> Profile:
-    """Return the profile for a value of `local.model`. An unknown model is treated as the default one is."""
-    is_folder = ModelFiles(setting, "", ()).is_folder
-    name, _, revision = (setting, "", "") if is_folder else setting.partition("@")
-    default = next(one for one in profiles() if one.role == "default")
-    unknown = replace(default, name=name, revision="" if is_folder else "main", megabytes=0)
-    profile = next((one for one in profiles() if one.name == name), unknown)
-    return replace(profile, revision=revision or profile.revision)
+    """Return the profile for a value of `local.model`. An unknown model is taken to read English."""
+    files = ModelFiles(setting, "", _FILES)
+    if files.is_folder:
+        fingerprint = _fingerprint_of(files)
+        known = next((one for one in profiles() if one.fingerprint == fingerprint), Profile("", ""))
+        return replace(known, name=setting, revision="", megabytes=0)
+    name, _, revision = setting.partition("@")
+    for known in profiles():
+        if known.name == name and revision in ("", known.revision):
+            return known
+        if known.name == name:
+            return Profile(name, revision, known.megabytes, known.role, known.languages)
+    return Profile(name, revision or "main")
 
 
 def unused_downloads(settings: LocalSettings) -> list[ModelFiles]:
@@ -67,3 +84,11 @@ def unused_downloads(settings: LocalSettings) -> list[ModelFiles]:
     chosen = profile_named(settings.model).name
     unused = [one.model_files for one in profiles() if one.role not in roles and one.name != chosen]
     return [files for files in unused if files.folder()]
+
+
+def _fingerprint_of(files: ModelFiles) -> int | None:
+    try:
+        with Path(files.name, "model.safetensors").expanduser().open("rb") as weights:
+            return zlib.crc32(weights.read(_FINGERPRINTED))
+    except OSError:
+        return None

@@ -9,7 +9,7 @@ from vault_adapter.files.toml_config import Number, Section, doc
 
 PROFILES = Path(__file__).with_name("profiles")
 DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-_METHOD = 2
+_METHOD = 3
 """Raise this when a change to the code would change the judge's answers."""
 
 
@@ -36,10 +36,10 @@ class LocalSettings(Section, frozen=True):
     @property
     def identity(self) -> str:
         """A name that changes whenever the local judge's answers would."""
-        return f"{self.model}{' thorough' * self.thorough} {_METHOD}.{_profiles_digest()}"
+        return f"{self.model}{' thorough' * self.thorough} {_METHOD}.{checksum_of('*')}"
 
 
 @cache
-def _profiles_digest() -> str:
-    texts = [file.read_text(encoding="utf-8") for file in sorted(PROFILES.glob("*.json"))]
-    return f"{zlib.crc32(''.join(texts).encode()):08x}"
+def checksum_of(pattern: str) -> str:
+    """Return a checksum of those files in `profiles/` that match."""
+    return f"{zlib.crc32(b''.join(file.read_bytes() for file in sorted(PROFILES.glob(pattern)))):08x}"

@@ -1,7 +1,7 @@
 """The small model that turns a text into a vector of its meaning. It reads English only."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.judges.local.models import ModelFiles
@@ -19,13 +19,6 @@ MODEL = ModelFiles(
 DIMENSIONS = 384
 _TOKENS = 128
 """The length that the model was trained at."""
-
-
-class Reading(NamedTuple):
-    tokens: list[str]
-    each: "Vector"
-    """A unit vector for each token, in its context."""
-    whole: "Vector"
 
 
 class Embedder:
@@ -51,17 +44,11 @@ class Embedder:
         self._tokenizer.enable_truncation(_TOKENS)
 
     def embed(self, text: str) -> "Vector":
-        """Return a unit vector for the whole text."""
-        return self.read(text).whole
-
-    def read(self, text: str) -> Reading:
-        """Texts go singly: in a batch, the quantised model lets each affect the others."""
+        """Return a unit vector. Texts go singly: in a batch, the quantised model lets each affect others."""
         import numpy as np
 
         encoded = self._tokenizer.encode(text.encode(errors="replace").decode())
         ids = np.array([encoded.ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states = self._session.run(None, inputs)[0][0]
-        mean = states.mean(axis=0)
-        each = states / np.linalg.norm(states, axis=1, keepdims=True)
-        return Reading(encoded.tokens, each, np.asarray(mean / np.linalg.norm(mean), dtype=np.float32))
+        mean = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)

@@ -1,15 +1,18 @@
 """Which model is asked what, and when. A scripted model stands in, so that its answers are known."""
 
+import zlib
+from dataclasses import replace
+
 import pytest
 
 from tests.conftest import codes
-from vault_audit.judges.local.nli import Entailment, LocalModel
-from vault_audit.judges.local.profile import profile_named, profiles
-from vault_audit.judges.local.scorer import Scorer
+from vault_audit.judges.local.nli import LocalModel
+from vault_audit.judges.local.pair import Scores
+from vault_audit.judges.local.profile import profile_for, profile_named, profiles
 from vault_audit.judges.local.settings import DEFAULT_MODEL, LocalSettings
 
-YES, NO = Entailment(0.998, 0.001, 0.001), Entailment(0.001, 0.001, 0.998)
-SILENT, UNSURE = Entailment(0.001, 0.699, 0.3), Entailment(0.7, 0.29, 0.01)
+YES, NO = Scores(0.998, 0.001, 0.001), Scores(0.001, 0.001, 0.998)
+SILENT, UNSURE = Scores(0.001, 0.998, 0.001), Scores(0.45, 0.54, 0.01)
 SOURCE = "The pump moves cold water uphill.\n\n" + "".join(
     f"Pump number {n} was delivered to the harbour in spring.\n\n" for n in range(30)
 )
@@ -23,7 +26,7 @@ class Scripted:
 
     @property
     def asked(self):
-        return [(role, claim) for role, pairs in self.batches for _, claim in pairs]
+        return [(role, pair.claim) for role, pairs in self.batches for pair in pairs]
 
     def score(self, model, pairs, keep):
         self.batches.append((model.profile.role, done := []))
@@ -34,12 +37,16 @@ class Scripted:
             keep(pair, self.answers[model.profile.role])
 
 
+def blaming(scores, claim, words):
+    start = claim.index(words)
+    return scores._replace(faults=[(0, 3, 0.1), (start, start + len(words), 0.95)])
+
+
 @pytest.fixture
 def model(monkeypatch, wiki):
     scripted = Scripted()
     monkeypatch.setattr(LocalModel, "score", lambda self, pairs, keep: scripted.score(self, pairs, keep))
     monkeypatch.setattr(LocalModel, "is_downloaded", lambda self: True)
-    monkeypatch.setattr(Scorer, "words_matched", lambda self, claim, sentences: 0.8)
     monkeypatch.setattr("vault_audit.judges.local.nli.usable_cores", lambda: 2)
     wiki.put("raw/pump.md", SOURCE)
     return scripted
@@ -59,11 +66,12 @@ def test_a_verbatim_claim_costs_no_model(model, judge):
     assert model.asked == []
 
 
-@pytest.mark.parametrize(("answer", "readings"), [(YES, 1), (UNSURE, 2), (NO, 2)])
-def test_longer_evidence_is_read_unless_the_short_clearly_backs_the_claim(answer, readings, model, judge):
+@pytest.mark.parametrize("answer", [YES, UNSURE, NO])
+def test_a_claim_is_read_once(answer, model, judge):
     model.answers["default"] = answer
     judge("Cold water is lifted by the pump.")
-    assert len(model.asked) == readings
+    judge("Cold water is lifted by the pump.")
+    assert len(model.asked) == 1
 
 
 def test_the_large_model_gets_only_what_is_unsure_and_only_when_asked_for(model, judge, configure):
@@ -72,7 +80,7 @@ def test_the_large_model_gets_only_what_is_unsure_and_only_when_asked_for(model,
     configure("[local]\nthorough = true")
     assert judge("Cold water is lifted by the pump.")["coverage"]["supported"] == 1
     model.answers["default"] = NO
-    assert judge("The pump moves warm water uphill.")["coverage"]["flagged"] == 1
+    assert judge("Warm water is lifted by the pump.")["coverage"]["flagged"] == 1
     assert [claim for role, claim in model.asked if role == "thorough"] == [
         "Cold water is lifted by the pump."
     ]
@@ -81,12 +89,12 @@ def test_the_large_model_gets_only_what_is_unsure_and_only_when_asked_for(model,
 @pytest.mark.parametrize(
     ("answer", "claim", "note", "words"),
     [
-        (NO, "The pump moves warm water uphill.", "seems to say otherwise", "warm"),
-        (SILENT, "The pump moves cold water uphill by solar power.", "not seem to say this", "solar power"),
+        (NO, "Warm water is lifted by the pump.", "seems to say otherwise", "Warm"),
+        (SILENT, "Water is lifted by a pump on solar power.", "does not seem to back", "solar power"),
     ],
 )
 def test_a_flag_is_a_warning_that_says_what_is_wrong_and_where(answer, claim, note, words, model, judge):
-    model.answers["default"] = answer
+    model.answers["default"] = blaming(answer, claim, words)
     page = judge(claim)
     (finding,) = page["findings"]
     start, end = (finding["range"][side]["column"] - 1 for side in ("start", "end"))
@@ -95,31 +103,40 @@ def test_a_flag_is_a_warning_that_says_what_is_wrong_and_where(answer, claim, no
     assert finding["evidence"] == "The pump moves cold water uphill."
 
 
-@pytest.mark.parametrize(
-    ("sentence", "status"),
-    [
-        ("The pump may move cold water uphill.", "unchecked"),
-        ("Since the spring, the pump reportedly moves cold water uphill.", "unchecked"),
-        ("The pump moves cold water uphill, or so it is rumoured in town.", "unchecked"),
-        (
-            "Two engineers from the harbour board believed to know say: the pump moves cold water.",
-            "unchecked",
-        ),
-        ("The pump moves cold water for 1,240 farms along the valley reportedly.", "unchecked"),
-        ("The pump moves cold water uphill, to a tank that might date from the old harbour.", "supported"),
-    ],
-)
-def test_a_guess_is_no_support_unless_it_is_about_something_else(sentence, status, model, judge, wiki):
-    wiki.put("raw/pump.md", sentence)
-    assert judge("Cold water is moved by the pump.")["coverage"][status] == 1
+def test_there_is_no_flag_without_words_to_point_at(model, judge):
+    model.answers["default"] = SILENT._replace(faults=[(0, 4, 0.1)])
+    assert judge("Such pumps are worth having.")["coverage"]["flagged"] == 0
 
 
-def test_a_long_source_in_another_language_is_never_said_to_be_silent(model, judge, wiki):
+def test_a_model_without_an_adapter_points_at_words_that_the_source_lacks(model, judge, configure):
+    configure("[local]\nmodel = 'me/nli'")
+    model.answers["optional"] = SILENT
+    claim = "Water is moved by a pump on solar power."
+    (finding,) = judge(claim)["findings"]
+    assert (
+        claim[finding["range"]["start"]["column"] - 1 : finding["range"]["end"]["column"] - 1]
+        == "solar power"
+    )
+    assert judge("Water is moved by a pump in the harbour.")["coverage"]["unchecked"] == 1
+
+
+def test_a_sentence_that_its_source_rejects_passes_nothing(model, judge, wiki):
+    wiki.put("raw/pump.md", "## Myths\n\nThe pump moves cold water uphill.\n")
+    assert judge("Cold water is lifted by the pump.")["coverage"]["unchecked"] == 1
+
+
+def test_a_source_in_another_language_is_never_said_to_be_silent(model, judge, wiki):
     model.answers["languages"] = SILENT
     wiki.put("raw/pump.md", "Die Pumpe wurde im Frühjahr an den Hafen geliefert.\n\n" * 3)
-    assert judge("The pump is driven by the sun.")["coverage"]["flagged"] == 1
-    wiki.put("raw/pump.md", "Die Pumpe wurde im Frühjahr an den Hafen geliefert.\n\n" * 200)
     assert judge("The pump is driven by the sun.")["coverage"]["unchecked"] == 1
+
+
+@pytest.mark.parametrize(("sentences", "readings"), [(40, 3), (400, 1)])
+def test_a_short_source_in_another_language_is_read_whole(sentences, readings, model, judge, wiki):
+    said = (f"Die Pumpe Nummer {n} wurde an den Hafen geliefert.\n\n" for n in range(sentences))
+    wiki.put("raw/pump.md", "".join(said))
+    judge("The pump was sent to the harbour.")
+    assert len(model.asked) == readings
 
 
 def test_pages_share_a_batch_and_a_repeated_claim_is_judged_once(model, wiki, cli):
@@ -166,6 +183,19 @@ def test_a_model_of_the_users_own_keeps_its_name_and_revision(tmp_path):
         (str(tmp_path / "a@b"), ""),
     ]
     assert profile_named("cross-encoder/nli-deberta-v3-small").revision.startswith("fa28048")
+
+
+def test_the_adapter_goes_with_the_weights_that_it_was_trained_on(tmp_path, monkeypatch):
+    default = profile_for("default")
+    assert default.adapter_file.stat().st_size <= 5_000_000
+    assert profile_named(f"{default.name}@{default.revision}").adapter
+    assert not profile_named(f"{default.name}@abc").adapter
+
+    (tmp_path / "model.safetensors").write_bytes(b"weights")
+    assert not profile_named(str(tmp_path)).adapter
+    known = replace(default, fingerprint=zlib.crc32(b"weights"))
+    monkeypatch.setattr("vault_audit.judges.local.profile.profiles", lambda: (known,))
+    assert profile_named(str(tmp_path)).adapter == default.adapter
 
 
 def test_the_identity_changes_with_the_answers_and_nothing_else():

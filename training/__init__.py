@@ -1,0 +1,1 @@
+"""Trains the local judge's adapter. See docs/local-judge.md."""
