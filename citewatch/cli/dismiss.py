@@ -106,6 +106,8 @@ def _list(ws: "Workspace", output: OutputFormat) -> None:
         for e, held in entries
     ]
     listed = [dataclasses.asdict(entry) | {"holds": held} for entry, held in entries]
+    for one in listed:
+        del one["turn"], one["format"]
     _report(output, "\n".join(lines) or "Nothing is dismissed.", {"dismissals": listed})
 
 
