@@ -63,7 +63,13 @@ def test_init_leaves_plain_notes_plain_and_offers_the_programs_in_use(folder):
     answers = {r"a wiki\? ": "", r"Judge .*: ": "none", r"as you type.*\? ": "y", r"Claude Code is.*\? ": "y"}
     shown = converse(["init", folder.root], answers | {r"login\? ": "n"})
     added = {path for path in folder.snapshot() if not path.startswith(".obsidian/plugins/citewatch/")}
-    assert added == {".obsidian/app.json", "CLAUDE.md", ".claude/settings.json", ".mcp.json"}
+    assert added == {
+        ".obsidian/app.json",
+        "CLAUDE.md",
+        ".claude/settings.json",
+        ".claude/agents/citewatch-fact-checker.md",
+        ".mcp.json",
+    }
     assert ("switch on Citewatch" in shown, "setup cursor" in shown) == (True, True)
 
 
