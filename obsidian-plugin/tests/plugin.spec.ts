@@ -3,7 +3,7 @@ import { expect } from "@playwright/test";
 import { test } from "./fixture";
 
 const NOTE = "wiki/pages/note.md";
-const QUOTED = `The 🔥 firing ends at 1240 °C.[^1]
+const QUOTED = `🔥 A glaze firing ends at 1240 °C.[^1]
 
 [^1]: raw/kiln-manual.md §3 L18 — "A glaze firing ends at 1240 °C"
 `;
