@@ -1,3 +1,3 @@
 """The release. Results from any other are made again, since its checks may differ."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
