@@ -12,7 +12,8 @@ from vault_adapter.citations.footnote_grammar import read_footnote
 from vault_adapter.markdown import frontmatter
 from vault_adapter.markdown.edits import apply_edits
 from vault_adapter.markdown.parse import parse_page
-from vault_audit.core.text.clashes import gist_of
+from vault_audit.core.document.clashes import gist_of
+from vault_audit.core.document.document import Document
 from vault_audit.facts.document import read_document
 from vault_workflows.audit.pipeline import audit_snapshot
 from vault_workflows.deep.documents import open_case
@@ -181,6 +182,6 @@ def test_whole_pages_and_their_fixes(example):
             one.finding.line
             for one in open_case(ws, read_document("p.md", "p.md", text.encode()), web=False).faults
         )
-        gist_of(prose)
+        gist_of(Document.sentence_of(prose))
 
     check()

@@ -11,12 +11,12 @@ from vault_adapter.tracking.tracked_vault import TrackedVault
 from vault_audit.citations import places
 from vault_audit.citations.checks.uncited import listed_sources
 from vault_audit.citations.quotes.fixes import reference_to
+from vault_audit.core.document.clashes import clash_with_source
 from vault_audit.core.document.document import Document
 from vault_audit.core.document.search import Hit
 from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.finding import Finding, Fix
 from vault_audit.core.text.amounts import holds
-from vault_audit.core.text.clashes import clash_with_source
 
 _BACKS = 0.55
 """The share of a claim's terms, weighted by rarity, that a passage must hold to be offered."""

@@ -28,7 +28,7 @@ from vault_audit.facts.questioning import (
     listed,
     with_evidence_rules,
 )
-from vault_audit.facts.scoring import CodeChecks, Grade, Recommendation, Scores, grade, recommend
+from vault_audit.facts.scoring import CodeChecks, Grade, Recommendation, Scorecard, grade, recommend
 from vault_audit.judges.prompting import prompt_text
 from vault_audit.judges.protocols import CitationJudge
 
@@ -44,9 +44,9 @@ NO_WEB = (
 )
 
 _QUOTATION = re.compile(r'["“«]([^"“”«»]{12,400})["”»]')
-_LOCAL_SCORES = Scores(15, 11, 15, 11, 15)
+_LOCAL_SCORES = Scorecard(15, 11, 15, 11, 15)
 """The low end of "good", for a claim that the local model saw confirmed. The evidence lowers them."""
-_NO_SCORES = Scores(0, 0, 0, 0, 0)
+_NO_SCORES = Scorecard(0, 0, 0, 0, 0)
 
 
 class Assessment(BaseModel):
@@ -211,7 +211,7 @@ def _assess(
         searches = own or (search.queries if len(search.queries) >= len(run) else ())
         slip = () if one.slip == "none" else (f"The reviewer saw a slip: {one.slip}.",)
         checks = _code_checks(audit, claim, evidence, searched=bool(searches), doubts=slip)
-        scores = Scores(
+        scores = Scorecard(
             one.source_quality, one.corroboration, one.precision, one.recency, one.no_contradiction
         )
         line = audit.line_of(claim.line)

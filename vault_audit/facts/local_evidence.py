@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from vault_audit.core.document.clashes import clash_with_source
 from vault_audit.core.evidence import Testimony
-from vault_audit.core.text.clashes import clash_with_source
 from vault_audit.facts.audit_input import AuditInput
 from vault_audit.facts.claims import Fact
 from vault_audit.judges.protocols import CitationJudge, Support, SupportQuestion

@@ -19,7 +19,7 @@ _RED_UP_TO, _YELLOW_UP_TO = 30, 65
 
 
 @dataclass(frozen=True, slots=True)
-class Scores:
+class Scorecard:
     source_quality: int
     corroboration: int
     precision: int
@@ -52,7 +52,7 @@ class CodeChecks:
 
 class Grade(NamedTuple):
     verdict: Verdict
-    scores: Scores
+    scores: Scorecard
     reasons: tuple[str, ...]
     """Why it is not green, the weightiest first."""
 
@@ -61,7 +61,7 @@ def colour_of(total: int) -> Verdict:
     return "red" if total <= _RED_UP_TO else "yellow" if total <= _YELLOW_UP_TO else "green"
 
 
-def grade(proposed: Scores, checks: CodeChecks) -> Grade:
+def grade(proposed: Scorecard, checks: CodeChecks) -> Grade:
     scores = _within_evidence(proposed, checks)
     against = [piece for piece in checks.evidence if piece.stance == "contradicts"]
     if checks.disproof or against:
@@ -101,11 +101,11 @@ def _reasons_against_green(checks: CodeChecks) -> Iterable[str]:
         yield "It is too recent to pass without a web search."
 
 
-def _within_evidence(scores: Scores, checks: CodeChecks) -> Scores:
+def _within_evidence(scores: Scorecard, checks: CodeChecks) -> Scorecard:
     """Cap each score at what the verified evidence allows."""
     confirming = [piece for piece in checks.evidence if piece.stance == "confirms"]
     opposed = bool(checks.disproof) or len(confirming) < len(checks.evidence)
-    most = Scores(
+    most = Scorecard(
         source_quality=BEST if any(piece.tier == 1 for piece in confirming) else GOOD,
         corroboration=BEST if len({piece.source for piece in confirming}) > 1 else GOOD,
         precision=WEAK if checks.mismatch else BEST,
@@ -114,4 +114,4 @@ def _within_evidence(scores: Scores, checks: CodeChecks) -> Scores:
     )
     if not confirming:
         most = replace(most, source_quality=ABSENT, corroboration=ABSENT, precision=ABSENT)
-    return Scores(*(max(0, min(pair)) for pair in zip(astuple(scores), astuple(most), strict=True)))
+    return Scorecard(*(max(0, min(pair)) for pair in zip(astuple(scores), astuple(most), strict=True)))

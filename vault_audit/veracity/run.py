@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Protocol, TypeVar
 
+from vault_audit.core.document.clashes import clash_with_source
 from vault_audit.core.evidence import Discarded, RetrievedText
 from vault_audit.core.protocols import UnavailableError
-from vault_audit.core.text.clashes import clash_with_source
 from vault_audit.facts import extraction, local_evidence
 from vault_audit.facts.audit_input import AuditInput
 from vault_audit.facts.claims import Fact, Facts, claims_by_rule

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from vault_adapter.markdown.ranges import Span
-from vault_audit.citations.changes.pair import FEW, Alteration, Pair
+from vault_audit.citations.changes.comparison import FEW, Alteration, Comparison
 from vault_audit.citations.claims.rival_figures import correction
 from vault_audit.citations.codes import CLAIM_OVERSTATED, CLAIM_UNSUPPORTED
 from vault_audit.core.document.alignment import Leftover
@@ -16,7 +16,7 @@ from vault_audit.core.text.words import finder
 _LIMITS = finder("limits", "over", "under", "or_over", "or_under", "about")
 
 
-def changed_figure(pair: Pair, leftover: Leftover) -> Alteration | None:
+def changed_figure(pair: Comparison, leftover: Leftover) -> Alteration | None:
     """One that the source has nowhere is not reported here, since it is a fault of its own."""
     mine, theirs = _figures_in(pair.claim, leftover.my_span), _figures_in(pair.passage, leftover.their_span)
     if not leftover.mine or not leftover.theirs or len(mine) != 1 or len(theirs) != 1:
@@ -46,7 +46,7 @@ def changed_figure(pair: Pair, leftover: Leftover) -> Alteration | None:
     )
 
 
-def changed_bound(pair: Pair) -> Iterator[Alteration]:
+def changed_bound(pair: Comparison) -> Iterator[Alteration]:
     """A figure has lost its "up to", or has the opposite."""
     for mine in pair.claim.figures:
         same = [one for one in pair.passage.figures if one.values == mine.values and not one.is_label]

@@ -6,7 +6,7 @@ A negation, a hedge or a "must" counts only where it stands just before a word t
 from collections.abc import Sequence
 
 from vault_adapter.patterns import lazy
-from vault_audit.citations.changes.pair import Alteration, Pair
+from vault_audit.citations.changes.comparison import Alteration, Comparison
 from vault_audit.citations.claims.questions import is_condition
 from vault_audit.citations.codes import CLAIM_OVERSTATED, CLAIM_UNSUPPORTED
 from vault_audit.core.document.alignment import Leftover, Word
@@ -26,7 +26,7 @@ _COMMAND = lazy(rf"(?:[^:—–]{{1,50}}[:—–] ?)?(?i:{any_of('commands')})")
 _PREVENTS = finder("preventing")
 
 
-def changed_denial(pair: Pair, leftover: Leftover) -> Alteration | None:
+def changed_denial(pair: Comparison, leftover: Leftover) -> Alteration | None:
     governing = _governing(pair, leftover)
     if governing is None or is_condition(pair.claim):
         return None
@@ -59,7 +59,7 @@ def changed_denial(pair: Pair, leftover: Leftover) -> Alteration | None:
     return Alteration(CLAIM_UNSUPPORTED, governing.marked, message, pair.restoring(leftover))
 
 
-def changed_strength(pair: Pair, leftover: Leftover) -> Alteration | None:
+def changed_strength(pair: Comparison, leftover: Leftover) -> Alteration | None:
     """The claim has "must" for "may", or "all" for "some"."""
     changed = (
         leftover
@@ -80,7 +80,7 @@ def changed_strength(pair: Pair, leftover: Leftover) -> Alteration | None:
     return None
 
 
-def dropped_hedge(pair: Pair, leftover: Leftover) -> Alteration | None:
+def dropped_hedge(pair: Comparison, leftover: Leftover) -> Alteration | None:
     """The source only guesses what the claim states."""
     governing = _governing(pair, leftover)
     hedge = _HEDGES.search(pair.theirs(governing)) if governing and governing.theirs else None
@@ -94,7 +94,7 @@ def dropped_hedge(pair: Pair, leftover: Leftover) -> Alteration | None:
     return Alteration(CLAIM_OVERSTATED, governing.marked, message, pair.restoring(leftover))
 
 
-def opposite(pair: Pair, leftover: Leftover) -> Alteration | None:
+def opposite(pair: Comparison, leftover: Leftover) -> Alteration | None:
     """The claim has "after" for "before"."""
     if not leftover.mine or not leftover.theirs or leftover.shared_before + leftover.shared_after < 2:
         return None
@@ -114,7 +114,7 @@ def opposite(pair: Pair, leftover: Leftover) -> Alteration | None:
     return None
 
 
-def _governing(pair: Pair, leftover: Leftover) -> Leftover | None:
+def _governing(pair: Comparison, leftover: Leftover) -> Leftover | None:
     """Cut a leftover down to its last small words, such as "may not", if enough is shared after them."""
     mine, theirs = _small_words(pair.claim, leftover.mine), _small_words(pair.passage, leftover.theirs)
     is_all = len(mine) == len(leftover.mine) and len(theirs) == len(leftover.theirs)

@@ -2,7 +2,7 @@
 
 import re
 
-from vault_audit.citations.changes.pair import FEW, Alteration, Pair
+from vault_audit.citations.changes.comparison import FEW, Alteration, Comparison
 from vault_audit.citations.claims.flag import cutting
 from vault_audit.citations.codes import CLAIM_OVERSTATED, CLAIM_UNSUPPORTED
 from vault_audit.core.document.alignment import Leftover, Word
@@ -13,7 +13,7 @@ from vault_audit.core.text.lists import is_an_item
 from vault_audit.core.text.terms import COMMON, terms
 
 
-def changed_name(pair: Pair, leftover: Leftover) -> Alteration | None:
+def changed_name(pair: Comparison, leftover: Leftover) -> Alteration | None:
     if (
         not leftover.mine
         or not leftover.theirs
@@ -36,7 +36,7 @@ def changed_name(pair: Pair, leftover: Leftover) -> Alteration | None:
     return pair.replaced(CLAIM_UNSUPPORTED, leftover)
 
 
-def changed_item(pair: Pair, leftover: Leftover) -> Alteration | None:
+def changed_item(pair: Comparison, leftover: Leftover) -> Alteration | None:
     """The items beside it must be the source's, so that the two lists are the same list."""
     if not leftover.mine or leftover.size > FEW or not leftover.is_pinned or leftover.is_first:
         return None

@@ -7,7 +7,7 @@ matter are reported. Any other, such as a word that may be a synonym, is left to
 from collections.abc import Iterator
 
 from vault_adapter.formats.source import has_hole
-from vault_audit.citations.changes.pair import Pair
+from vault_audit.citations.changes.comparison import Comparison
 from vault_audit.citations.changes.quantities import changed_bound, changed_figure
 from vault_audit.citations.changes.stances import changed_denial, changed_strength, dropped_hedge, opposite
 from vault_audit.citations.changes.things import changed_item, changed_name
@@ -55,7 +55,7 @@ def check_differences(cover: Cover, claim: Claim) -> Iterator[Observation]:
         one.sentence for one in near if len(one.sentence.terms & claim.sentence.terms) >= 0.8 * in_common
     ]
     others.remove(best.sentence)
-    pair = Pair(claim.sentence, best.sentence, alignment, source, others, cover.page.title)
+    pair = Comparison(claim.sentence, best.sentence, alignment, source, others, cover.page.title)
     changes = list(changed_bound(pair))
     for leftover in alignment.leftovers:
         for rule in _RULES:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice, takewhile
 
 from vault_adapter.formats.source import Source
-from vault_adapter.markdown.page import Page
+from vault_adapter.markdown.page import Block, Page
 from vault_adapter.markdown.parse import parse_page
 from vault_adapter.markdown.ranges import Span
 from vault_audit.core.document.cut import cut_markdown, cut_plain
@@ -43,6 +43,11 @@ class Document:
         """Cut plain text that is neither a page nor a source."""
         wording = Wording(text)
         return cls(wording, cut_plain(wording))
+
+    @staticmethod
+    def sentence_of(text: str) -> Sentence:
+        """Take plain text as one sentence, however many stops it has."""
+        return Sentence(Wording(text), 0, len(text), len(text), Block("paragraph", 0, len(text)))
 
     @cached_property
     def index(self) -> SentenceIndex:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vault_adapter.markdown.page import Page
+from vault_audit.core.document.clashes import Clash, Gist, clash_between, gist_of
 from vault_audit.core.document.document import Document
 from vault_audit.core.document.sentence import Sentence
-from vault_audit.core.text.clashes import Clash, Gist, clash_between, gist_of
 from vault_audit.core.text.language import is_english
 from vault_audit.core.text.terms import terms
 from vault_audit.judges.local.nli import LocalModel, TooLongError
@@ -50,7 +50,7 @@ def find_conflicts(pages: Sequence[Page], model: LocalModel, *, only_with_first:
         if len(one.text) <= _LONGEST
     ]
     english = [(page, one) for page, one in statements if is_english(one.text)]
-    said = [Said(page, one, gist_of(one.text)) for page, one in english if _asserts(one)]
+    said = [Said(page, one, gist_of(one)) for page, one in english if _asserts(one)]
     candidates = [
         Conflict(left, right, clash)
         for left, right in _pairs(said)
@@ -76,9 +76,7 @@ def _pairs(said: Sequence[Said]) -> Iterator[tuple[Said, Said]]:
             holders[key].add(number)
     seen = set()
     for number, one in enumerate(said):
-        units = {amount.unit for amount in one.gist.amounts}
-        subject = one.gist.words - units if len(one.gist.words - units) > 1 else one.gist.words
-        rarest = sorted(subject, key=lambda word: (uses[word], word))[:2]
+        rarest = sorted(one.gist.words, key=lambda word: (uses[word], word))[:2]
         alike = holders[rarest[0]] & holders[rarest[1]] if len(rarest) == 2 else set()
         alike |= holders[one.gist.owned] if one.gist.owned else set()
         for other in sorted(alike) if len(alike) <= _MOST_ALIKE else ():

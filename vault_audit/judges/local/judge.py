@@ -12,7 +12,7 @@ from vault_audit.core.text.checkworthy import chief_claim, is_statement
 from vault_audit.judges.local.nli import TOO_LONG, LocalModel
 from vault_audit.judges.local.pair import Pair, Scores
 from vault_audit.judges.local.profile import Profile, profile_for
-from vault_audit.judges.local.reading import Passage, Reading, plan_reading
+from vault_audit.judges.local.reading import Reading, Selection, plan_reading
 from vault_audit.judges.local.verdict import NAME, verdict_of
 from vault_audit.judges.prompting import digest
 from vault_audit.judges.protocols import Claims, Support, SupportQuestion
@@ -91,7 +91,7 @@ class LocalJudge:
                 answers[number] = answer
         return answers
 
-    def _decide_again(self, unsure: dict[int, tuple[Reading, Passage, Scores]]) -> dict[int, Support]:
+    def _decide_again(self, unsure: dict[int, tuple[Reading, Selection, Scores]]) -> dict[int, Support]:
         """Decide on the mean of the first model's scores and the large one's."""
         large = profile_for("thorough")
         assert large

@@ -32,7 +32,7 @@ class Mark(IntEnum):
     CLAIM_ABSENT = 8
 
 
-class Word(NamedTuple):
+class MarkedWord(NamedTuple):
     start: int
     end: int
     mark: Mark
@@ -124,7 +124,7 @@ def encode(pair: Pair, tokenizer: "Tokenizer") -> Encoded:
     return encoded
 
 
-def claim_words(pair: Pair) -> Iterator[Word]:
+def claim_words(pair: Pair) -> Iterator[MarkedWord]:
     in_passage = _forms(pair.passage)
     for word in _WORD.finditer(pair.claim):
         own = terms(word[0])
@@ -136,7 +136,7 @@ def claim_words(pair: Pair) -> Iterator[Word]:
             mark = Mark.CLAIM_ELSEWHERE
         else:
             mark = Mark.CLAIM_ABSENT
-        yield Word(word.start(), word.end(), mark)
+        yield MarkedWord(word.start(), word.end(), mark)
 
 
 def _claim_marks(pair: Pair) -> list[Mark]:

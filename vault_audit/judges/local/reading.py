@@ -16,7 +16,7 @@ from vault_audit.judges.protocols import SupportQuestion
 _MOST_WINDOWS = 6
 
 
-class Passage(NamedTuple):
+class Selection(NamedTuple):
     lines: list[Line]
     """The one nearest to the claim comes first."""
     pair: Pair
@@ -26,7 +26,7 @@ class Passage(NamedTuple):
 class Reading:
     question: SupportQuestion
     profile: Profile
-    passages: list[Passage]
+    passages: list[Selection]
     """Only a translated claim has more than one."""
     languages: frozenset[str]
 
@@ -61,7 +61,7 @@ def plan_reading(question: SupportQuestion, chosen: Profile) -> Reading:
         every = list(islice(windows(excerpts), _MOST_WINDOWS + 1))
         if len(every) <= _MOST_WINDOWS:
             chosen_lines = every
-    passages = [Passage(some, pair_of(claim, context, some, excerpts)) for some in chosen_lines]
+    passages = [Selection(some, pair_of(claim, context, some, excerpts)) for some in chosen_lines]
     return Reading(question, profile, passages, languages)
 
 

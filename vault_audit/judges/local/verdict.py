@@ -5,7 +5,7 @@ from dataclasses import replace
 from vault_audit.core.document.stance import is_disowned
 from vault_audit.judges.local.pair import Mark, Pair, Scores, claim_words
 from vault_audit.judges.local.passage import Line
-from vault_audit.judges.local.reading import Passage, Reading
+from vault_audit.judges.local.reading import Reading, Selection
 from vault_audit.judges.protocols import Excerpt, Support
 
 NAME = "local"
@@ -14,7 +14,7 @@ _AT_FAULT = 0.3
 _CONTRADICTS = 0.8
 
 
-def verdict_of(reading: Reading, passage: Passage, scores: Scores) -> Support:
+def verdict_of(reading: Reading, passage: Selection, scores: Scores) -> Support:
     """Pass the claim, flag it as `partial`, or leave it unsure. The model never gives an error."""
     profile, nearest = reading.profile, passage.lines[0]
     score = round(scores.entail, 4)

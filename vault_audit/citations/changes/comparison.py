@@ -24,7 +24,7 @@ class Alteration(NamedTuple):
     fixes: tuple[Fix, ...] = ()
 
 
-class Pair(NamedTuple):
+class Comparison(NamedTuple):
     claim: Sentence
     passage: Sentence
     alignment: Alignment
