@@ -9,6 +9,8 @@ from vault_adapter.files.read import SOURCE_LIMIT, read_bytes
 from vault_adapter.vault.baseline import BASELINE_FILE, Accepted, PageBaseline, render_baseline
 from vault_adapter.vault.renames import fingerprint_of, read_shingles
 from vault_adapter.vault.silenced import Entry
+from vault_audit.citations import codes
+from vault_audit.citations.checks.uncited import UNCITED_CLAIM
 from vault_audit.core.finding import Finding
 from vault_audit.judges.registry import NO_JUDGE
 from vault_workflows.audit.parallel import audit_pages, bring_up_to_date
@@ -23,6 +25,12 @@ from vault_workflows.workspace.workspace import Workspace, open_workspace
 
 _NOT_FAULTS = ("citation-unpinned", "stamp-outdated")
 """Offers and notices, which come and go without an edit."""
+_JUDGES_CODES = {
+    codes.CLAIM_UNSUPPORTED.name,
+    codes.CLAIM_OVERSTATED.name,
+    codes.CLAIM_CONTRADICTS_QUOTE.name,
+    UNCITED_CLAIM.name,
+}
 
 
 @dataclasses.dataclass
@@ -50,7 +58,11 @@ def survey(ws: Workspace, *, judged: bool, advance: Callable[[int], object]) -> 
         open_workspace(ws.vault.root, NO_JUDGE.name, False, settings=ws.settings)
     ) as reader:
         by_code = list(audit_pages(reader, by_judge))
-    found = Survey(unjudged={path for path, entry in entries.items() if entry.basis.judge == NO_JUDGE.name})
+    found = Survey()
+    code_alone = judged and not ws.judge.is_on
+    for path, entry in entries.items():
+        if not code_alone and (entry.basis.judge == NO_JUDGE.name or entry.basis.retry):
+            found.unjudged.add(path)
     for entry in filter(_has_findings, (*entries.values(), *by_code)):
         result = entry.unpack()
         for by_path, findings in ((found.new, result.findings), (found.accepted, result.accepted)):
@@ -66,10 +78,13 @@ def entries_for(ws: Workspace, found: Survey, *, prune: bool) -> dict[str, PageB
     """Work out the baseline to write. With `prune`, no new finding goes in, and those that are gone go out.
 
     Otherwise an entry stays while its page does: another device's judge may still give that finding.
+    For the same reason, nothing that a judge may have found is pruned from a page that none has read here.
     """
     old = ws.silenced().baseline.pages
     kept, new = {}, {}
-    if not prune:
+    if prune:
+        kept = {path: _from_a_judge(old[path]) for path in found.unjudged if path in old}
+    else:
         kept = {path: page.findings for path, page in old.items() if path in ws.vault.files}
         new = found.new
     pages = {}
@@ -130,6 +145,10 @@ def _sort_out_again(ws: Workspace, outdated: set[str]) -> None:
         ws.store.save(list(map(pack, results)), same_dependencies=True)
     for result in results:
         publish(ws, result, create=False)
+
+
+def _from_a_judge(page: PageBaseline) -> dict[str, Accepted]:
+    return {id_: entry for id_, entry in page.findings.items() if entry.code in _JUDGES_CODES}
 
 
 def _has_findings(entry: StoredResult) -> bool:

@@ -88,6 +88,20 @@ def test_prune_drops_what_was_mended_and_accepts_nothing_and_remove_shows_all(pu
     assert (FILE in pump.snapshot(), list(shown())) == (False, ["p", "q"])
 
 
+def test_prune_keeps_what_a_judge_found_in_a_clone_where_none_has_read_the_page(
+    pump, program, cli, home, monkeypatch
+):
+    def baseline(*words):
+        return cli("baseline", *words, "--yes", "--vault", pump.root, "--format", "json").json
+
+    pump.page("p", "The seal is durable.^[raw/pump.md]\n")
+    program.answer("contradicted")
+    assert baseline("--judge", "command")["accepted"] == 1
+    monkeypatch.setenv("CITEWATCH_HOME", str(home / "another clone"))
+    assert (baseline("--prune")["dropped"], "claim-unsupported" in pump.read(FILE)) == (0, True)
+    assert baseline("--prune", "--judge", "none")["dropped"] == 1
+
+
 @pytest.mark.parametrize(
     "saved",
     [
