@@ -10,7 +10,8 @@ from pathlib import Path
 
 SERVERS = {"mcp", "pygls", "watchdog"}
 CLAUDE = {"anthropic", "keyring"}
-LOCAL_MODEL = {"huggingface_hub", "numpy", "onnx", "onnxruntime", "py3langid", "tokenizers"}
+LOCAL_MODEL = {"huggingface_hub", "onnx", "onnxruntime", "tokenizers"}
+"""Not py3langid or its numpy: the check of names asks which language a page is in."""
 
 
 def requirements(judge: str) -> list[str]:

@@ -151,21 +151,24 @@ def test_pre_commit_runs_the_hook(repository, tmp_path, monkeypatch):
     assert repository.git("status", "--short") == "M  notes/raw/pump.md\n"
 
 
+def run_action_step(number, folder, temp, **inputs):
+    action = yaml.safe_load((PROJECT / "action.yml").read_text(encoding="utf-8"))
+    step = action["runs"]["steps"][number]
+    given = {f"inputs.{name}": inputs.get(name, each["default"]) for name, each in action["inputs"].items()}
+    given["steps.python.outputs.python-path"] = sys.executable
+    env = os.environ | {name: given[value.strip("${ }")] for name, value in step["env"].items()}
+    env |= {"RUNNER_TEMP": str(temp), "RUNNER_OS": "Linux", "GITHUB_ACTION_PATH": str(PROJECT)}
+    command = ["bash", "-eo", "pipefail", "-c", step["run"]]
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+
+
 @posix_only("links the installed command into place")
 def test_the_actions_audit_step(repository, tmp_path):
-    action = yaml.safe_load((PROJECT / "action.yml").read_text(encoding="utf-8"))
-    step = action["runs"]["steps"][-1]
     (tmp_path / "citewatch").symlink_to(Path(COMMAND[0]).parent.parent)
     repository.put("notes/wiki/pages/bad.md", citing(90))
 
     def run_step(**inputs):
-        given = (
-            {name: each["default"] for name, each in action["inputs"].items()} | {"vault": "notes"} | inputs
-        )
-        env = {name: given[value.split("inputs.")[1].split()[0]] for name, value in step["env"].items()}
-        env |= os.environ | {"RUNNER_TEMP": str(tmp_path), "RUNNER_OS": "Linux"}
-        command = ["bash", "-eo", "pipefail", "-c", step["run"]]
-        return subprocess.run(command, cwd=repository.root, env=env, capture_output=True, text=True)
+        return run_action_step(-1, repository.root, tmp_path, vault="notes", **inputs)
 
     done = run_step()
     assert (done.returncode, done.stdout.startswith("::error file=notes/wiki/pages/bad.md")) == (1, True)
@@ -178,22 +181,26 @@ def test_the_actions_audit_step(repository, tmp_path):
     assert run_step(**{"sarif-file": "out.sarif"}).returncode == 1
 
 
-def test_an_audit_with_no_judge_runs_on_what_the_action_installs(example):
-    script = runpy.run_path(str(PROJECT / "integrations/github-action/requirements.py"))
-    left_out = script["SERVERS"] | script["CLAUDE"] | script["LOCAL_MODEL"]
-    needed = {
-        judge: set(map(script["name_of"], script["requirements"](judge))) for judge in ("none", "claude")
-    }
-    assert (needed["none"] & left_out, {"anthropic", "onnxruntime"} <= needed["claude"]) == (set(), True)
-    blocked = f"import sys; sys.modules.update(dict.fromkeys({left_out}))"
-    words = ["audit", "--all", "--no-write", "--judge", "none", "--format", "github", "--vault", example.root]
-    main = f"{blocked}; from citewatch.cli.main import main; main()"
-    done = subprocess.run([sys.executable, "-c", main, *words], capture_output=True, text=True)
-    assert (done.returncode, "quote-altered" in done.stdout, "Error" in done.stdout + done.stderr) == (
-        1,
-        True,
-        False,
+@posix_only("runs the steps as a Linux runner would")
+def test_what_the_action_installs_for_no_judge_is_small_and_finds_the_same(example, tmp_path, cli):
+    example.put(
+        "raw/pompe.md", "La pompe est installée dans le hangar, et elle sert aux besoins de la ferme.\n"
     )
+    example.page("pompe", "Selon le manuel, la pompe de la ferme est vendue par Grundfos.^[raw/pompe.md]\n")
+    installed = run_action_step(-2, example.root, tmp_path)
+    assert installed.returncode == 0, installed.stderr
+    packages = {folder.name for folder in tmp_path.glob("citewatch/lib/*/site-packages/*")}
+    assert packages & {"citewatch", "anthropic", "mcp", "onnxruntime", "tokenizers"} == {"citewatch"}
+    found = run_action_step(-1, example.root, tmp_path).stdout
+    words = ("audit", "--all", "--no-write", "--judge", "none", "--format", "github", "--vault", example.root)
+    assert (found, "name-not-in-source" in found) == (cli(*words).out, True)
+
+
+def test_the_action_installs_a_judges_packages_with_that_judge():
+    script = runpy.run_path(str(PROJECT / "integrations/github-action/requirements.py"))
+    for judge, wanted in (("local", {"onnxruntime"}), ("claude", {"onnxruntime", "anthropic"})):
+        names = set(map(script["name_of"], script["requirements"](judge)))
+        assert names & {"onnxruntime", "anthropic", "mcp"} == wanted
 
 
 @posix_only("Windows allows no colon in a name")
