@@ -16,12 +16,13 @@ from vault_adapter.markdown.stamps import page_digest, read_stamp
 from vault_workflows.reports.deep_results import all_results
 from vault_workflows.state.ledger import Ledger, spending_by_day
 from vault_workflows.state.open_batches import OpenBatches
-from vault_workflows.state.paths import state_dir, vault_dir
+from vault_workflows.state.paths import fetched_dir, state_dir, vault_dir
 from vault_workflows.state.undo_log import ChangeLog
 
 HERE = Path(__file__).parent
 RELEASES = sorted(folder.name for folder in HERE.glob("v*/"))
-SPENT = {"v0.1.0": 0.25, "v0.2.0": 0.111}
+SPENT = {"v0.1.0": 0.25, "v0.2.0": 0.111, "v0.3.0": 0.083}
+BATCHED_CALLS = {"v0.2.0": 4, "v0.3.0": 3}
 
 
 @pytest.mark.model
@@ -49,6 +50,8 @@ def released(request, home, tmp_path):
     vault.release = request.param
     shutil.copy(kept / "config.toml", home)
     shutil.copytree(kept / "trails", vault_dir(vault.root) / "trails")
+    if (kept / "fetched").exists():
+        shutil.copytree(kept / "fetched", fetched_dir(vault.root))
     for dump in kept.glob("*.sql"):
         folder = state_dir() if dump.stem == "ledger" else vault_dir(vault.root)
         with closing(sqlite3.connect(folder / f"{dump.stem}.sqlite")) as connection:
@@ -70,7 +73,7 @@ def test_the_store_queue_ledger_and_changes_open_whole(released):
     assert [round(day.usd, 3) for day in spending_by_day(36_500)] == [SPENT[released.release]]
 
 
-def test_a_review_is_moved_out_of_the_result_and_outlives_the_next_audit(released, audit):
+def test_a_review_stands_apart_from_the_result_and_outlives_the_next_audit(released, audit):
     database = released.workspace().store.database
     assert database.rows("SELECT path, failed FROM reviews") == [("wiki/pages/stamped.md", 0)]
     assert database.rows("SELECT 1 FROM bodies WHERE json_extract(body, '$.review') NOT NULL") == []
@@ -92,10 +95,41 @@ def test_the_baseline_verdicts_paid_answers_batches_and_turns_still_hold(release
     assert audit(released, "p")["citations"][0]["judge"] == "helper (assistant)"
     assert (verdicts(audit(released, "paid", judge="claude")), claude.calls) == (["supported"], [])
     ((vault, server),) = (ledger := Ledger()).database.rows("SELECT vault, server FROM batches")
-    assert [len(batch.calls) for batch in OpenBatches(ledger, vault, server).all()] == [4]
+    assert [len(batch.calls) for batch in OpenBatches(ledger, vault, server).all()] == [
+        BATCHED_CALLS[released.release]
+    ]
     released.page("accepted", citing(44))
     event = {"hook_event_name": "Stop", "session_id": "s", "cwd": str(released.root)}
     assert "1 new error" in cli("hook", input=json.dumps(event)).json["reason"]
+
+
+@pytest.mark.parametrize("released", RELEASES[2:], indirect=True)
+def test_a_programs_answer_is_not_asked_for_again(released, audit, installed):
+    runs = installed("my-judge")
+    page = audit(released, "answered", judge="command")
+    (finding,) = [one for one in page["findings"] if one["code"] == "claim-unsupported"]
+    assert ("900 hours" in json.dumps(finding["fixes"]), runs()) == (True, [])
+
+
+@pytest.mark.parametrize("released", RELEASES[2:], indirect=True)
+def test_fetched_copies_and_what_fetching_learned_still_hold(released, audit):
+    assert "link-dead" in codes(audit(released, "gone"))
+    for slug in ("fetched", "report"):
+        assert verdicts(audit(released, slug)) == ["supported"]
+        # Only its record says that the copy may be newer than the claim, which makes this no error.
+        released.page(slug, released.read(f"wiki/pages/{slug}.md").replace("12 metres", "14 metres"))
+        found = {one["code"]: one["severity"] for one in audit(released, slug)["findings"]}
+        assert found["quote-altered"] == "warning"
+
+
+@pytest.mark.parametrize("released", RELEASES[2:], indirect=True)
+def test_own_marks_hold_and_what_was_taken_back_stays_so(released, audit):
+    assert audit(released, "mine")["coverage"]["reasons"] == {"own": 1}
+    (finding,) = audit(released, "withdrawn")["findings"]
+    line = {"format": 2, "page": "wiki/pages/withdrawn.md", "id": finding["id"], "code": finding["code"]}
+    for name in (".citewatch-baseline.jsonl", ".citewatch-dismissed.jsonl"):
+        released.put(name, released.read(name) + json.dumps(line | {"severity": "error"}) + "\n")
+    assert codes(audit(released, "withdrawn")) == ["quote-altered"]
 
 
 @pytest.mark.parametrize("released", RELEASES[1:], indirect=True)
