@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 )
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False, help="Some editors always pass this.")
 def command(judge: "JudgeName | None", vault: Path | None) -> None:
-    """Run the language server on stdin and stdout, for an editor to start. It never writes a page."""
+    """Run the language server on stdin and stdout, for an editor to start. The editor edits the open page."""
     from citewatch.lsp.server import serve
 
     serve(find_root(vault) if vault else None, judge)

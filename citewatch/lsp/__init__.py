@@ -1,1 +1,1 @@
-"""The language server: `citewatch lsp`. It checks the text in an editor, and never writes a page."""
+"""The language server: `citewatch lsp`. It checks the text in an editor, which makes the edits."""
