@@ -6,6 +6,7 @@ import pytest
 
 from docs.generate import generated
 from tests.conftest import PROJECT
+from vault_audit.core.reasons import Reason
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 
@@ -35,9 +36,24 @@ def test_the_commands_that_are_shown_run_in_the_example_vault_and_print_what_is_
         assert [line for line in shown if line != "…" and line not in done.out] == [], done.out
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.S)
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, PROJECT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
-    assert [
-        link for link in re.findall(r"\]\(([\w./-]+)[#)]", prose) if not (page.parent / link).exists()
-    ] == []
+    prose = re.sub(r"`[^`]*`", "", prose_of(page))
+    for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors_of(target), f"{path}#{anchor}"
+
+
+def test_the_manual_names_every_reason_that_a_claim_can_have():
+    text = (PROJECT / "docs/claims.md").read_text(encoding="utf-8")
+    assert [reason for reason in Reason if f"`{reason}`" not in text] == [Reason.NO_CLAIM]
