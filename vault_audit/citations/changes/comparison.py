@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vault_adapter.markdown.edits import Edit
+from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
 from vault_audit.core.document.alignment import Alignment, Leftover
@@ -31,8 +32,8 @@ class Comparison(NamedTuple):
     source: Document
     others: Sequence[Sentence]
     """The sentences that are nearly as near, any of which may back what this one does not."""
-    title: str
-    """The page's, whose subject a claim may name in place of the source's word for it."""
+    page: Page
+    """The claim's, whose subject a claim may name in place of the source's word for it."""
 
     def mine(self, leftover: Leftover) -> str:
         return self.claim.words_at(leftover.my_span)

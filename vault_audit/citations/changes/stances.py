@@ -9,9 +9,10 @@ from vault_adapter.patterns import lazy
 from vault_audit.citations.changes.comparison import Alteration, Comparison
 from vault_audit.citations.claims.questions import is_condition
 from vault_audit.citations.codes import CLAIM_OVERSTATED, CLAIM_UNSUPPORTED
-from vault_audit.core.document.alignment import Leftover, Word
+from vault_audit.core.document.alignment import Leftover
 from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.text.polarity import NEGATIONS, are_antonyms, negations_in
+from vault_audit.core.text.telling_words import Word
 from vault_audit.core.text.words import any_of, finder, word_set
 
 _HEDGES, _REQUIRED, _UNIVERSAL = finder("hedges"), finder("required"), finder("universal")

@@ -5,11 +5,12 @@ import re
 from vault_audit.citations.changes.comparison import FEW, Alteration, Comparison
 from vault_audit.citations.claims.flag import cutting
 from vault_audit.citations.codes import CLAIM_OVERSTATED, CLAIM_UNSUPPORTED
-from vault_audit.core.document.alignment import Leftover, Word
+from vault_audit.core.document.alignment import Leftover
 from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.document.stance import is_example
 from vault_audit.core.text.language import is_english
 from vault_audit.core.text.lists import is_an_item
+from vault_audit.core.text.telling_words import Word
 from vault_audit.core.text.terms import COMMON, terms
 
 
@@ -29,7 +30,7 @@ def changed_name(pair: Comparison, leftover: Leftover) -> Alteration | None:
     mine, theirs = pair.mine(leftover), pair.theirs(leftover)
     if leftover.shared_before + leftover.shared_after < 2 or is_example(pair.claim, leftover.my_span[0]):
         return None
-    if any(word.is_figure for word in leftover.theirs[:1]) or _is_in(mine, pair.title):
+    if any(word.is_figure for word in leftover.theirs[:1]) or _is_in(mine, pair.page.title):
         return None
     if _is_in(mine, pair.their_context) or _is_in(theirs, pair.my_context) or _are_one_word(mine, theirs):
         return None
@@ -67,12 +68,11 @@ def _is_a_name(sentence: Sentence, word: Word) -> bool:
     kinds = [name.kind for name in sentence.names if name.start <= word.start < name.end]
     if any(kind != "proper" for kind in kinds):
         return True
-    # Some languages give every noun a capital.
-    if not is_english(sentence.text):
-        return False
     before = sentence.visible[: word.start].rstrip("\0*_`[ ")[-1:]
     is_capital = sentence.visible[word.start : word.end].istitle()
-    return bool(kinds) or (is_capital and (before.isalpha() or before in ("/", ",")))
+    looks_like_one = bool(kinds) or (is_capital and (before.isalpha() or before in ("/", ",")))
+    # Some languages give every noun a capital.
+    return looks_like_one and is_english(sentence.text)
 
 
 def _is_in(words: str, context: str) -> bool:

@@ -12,7 +12,7 @@ from vault_adapter.patterns import lazy
 from vault_audit.citations.claims.cover import Cover, Nearby
 from vault_audit.citations.claims.find import Claim
 from vault_audit.citations.observation import Observation
-from vault_audit.core.document.alignment import Leftover, words_in
+from vault_audit.core.document.alignment import Leftover
 from vault_audit.core.document.document import Document
 from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.document.stance import context_of, is_disowned
@@ -119,7 +119,7 @@ def _names_the_subject(claim: Sentence, passage: Sentence, leftover: Leftover) -
         before = before.before
     if before is None or any(word.is_figure for word in leftover.mine):
         return False
-    subject, opening = [word.key for word in leftover.mine], words_in(before)
+    subject, opening = [word.key for word in leftover.mine], before.words
     if [word.key for word in opening[: len(subject)]] != subject or len(opening) == len(subject):
         return False
     # In "The kiln door leaks. It is old." the subject goes on after "kiln".
@@ -151,7 +151,7 @@ def _qualifiers(sentence: Sentence | None) -> set[str]:
 
 
 def _keys(sentence: Sentence | None) -> list[str]:
-    return [word.key for word in words_in(sentence)] if sentence else []
+    return [word.key for word in sentence.words] if sentence else []
 
 
 def _has_a_like_heading(claim: Sentence, source: Document, passage: Sentence, *, is_introduced: bool) -> bool:

@@ -55,7 +55,7 @@ def check_differences(cover: Cover, claim: Claim) -> Iterator[Observation]:
         one.sentence for one in near if len(one.sentence.terms & claim.sentence.terms) >= 0.8 * in_common
     ]
     others.remove(best.sentence)
-    pair = Comparison(claim.sentence, best.sentence, alignment, source, others, cover.page.title)
+    pair = Comparison(claim.sentence, best.sentence, alignment, source, others, cover.page)
     changes = list(changed_bound(pair))
     for leftover in alignment.leftovers:
         for rule in _RULES:

@@ -53,7 +53,8 @@ def run_checks(cover: Cover) -> list[Observation]:
     for number, citation in enumerate(cover.citations):
         if cover.in_focus((citation.start, citation.end)):
             for of_a_citation in OF_A_CITATION:
-                seen += [one._replace(citation=number) for one in of_a_citation(cover, number)]
+                for one in of_a_citation(cover, number):
+                    seen.append(one._replace(citation=number))
     for of_the_page in OF_THE_PAGE:
         seen += of_the_page(cover)
     for claim in cover.claims:
@@ -63,5 +64,6 @@ def run_checks(cover: Cover) -> list[Observation]:
             seen.append(Observation("unchecked", reason=Reason.TOO_LONG, claim=claim.number))
             continue
         for of_a_claim in OF_A_CLAIM:
-            seen += [one._replace(claim=claim.number) for one in of_a_claim(cover, claim)]
+            for one in of_a_claim(cover, claim):
+                seen.append(one._replace(claim=claim.number))
     return seen

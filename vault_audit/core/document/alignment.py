@@ -6,23 +6,11 @@ from typing import NamedTuple
 
 from vault_adapter.markdown.ranges import Span
 from vault_audit.core.document.sentence import Sentence
-from vault_audit.core.text.words import word_set
+from vault_audit.core.text.telling_words import Word
 
-_FILLERS = word_set("fillers")
-_SAME = {"are": "is", "has": "have", "does": "do", "were": "was", "these": "this"}
-"""Forms that only agree with their subject."""
 _LEAST_IN_COMMON = 0.45
 LONGEST = 1500
 """Characters up to which a sentence is aligned."""
-
-
-class Word(NamedTuple):
-    key: str
-    """What is compared: a token's key, without the s of a plural or a verb."""
-    start: int
-    end: int
-    """Offsets count from the start of its sentence."""
-    is_figure: bool
 
 
 class Leftover(NamedTuple):
@@ -83,21 +71,6 @@ class Alignment(NamedTuple):
     """The share of the claim's words that the source's sentence has in the same order."""
 
 
-def words_in(sentence: Sentence) -> list[Word]:
-    """List a sentence's words, less those that never change its sense."""
-    words = []
-    for token in sentence.tokens:
-        key = _SAME.get(token.key, token.key)
-        # The A of "plan A" is no article.
-        is_letter = token.key == "a" and token.start > 2 and sentence.written[token.start] == "A"
-        if key in _FILLERS and not is_letter:
-            continue
-        if len(key) > 3 and key.endswith("s") and not key.endswith("ss"):
-            key = key[:-1]
-        words.append(Word(key, token.start, token.end, token.is_figure))
-    return words
-
-
 def align(claim: Sentence, passage: Sentence) -> Alignment:
     """Two sentences that have few words in common are not aligned at all."""
     if max(claim.end - claim.start, passage.end - passage.start) > LONGEST:
@@ -106,7 +79,7 @@ def align(claim: Sentence, passage: Sentence) -> Alignment:
         return Alignment([], len(claim.text.split()) + len(claim.terms), 1)
     if len(claim.terms & passage.terms) < _LEAST_IN_COMMON * len(claim.terms):
         return Alignment([], 0, 0)
-    mine, theirs = words_in(claim), words_in(passage)
+    mine, theirs = claim.words, passage.words
     matcher = SequenceMatcher(
         None, [word.key for word in mine], [word.key for word in theirs], autojunk=False
     )

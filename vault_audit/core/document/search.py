@@ -35,14 +35,16 @@ class SentenceIndex:
         for number, sentence in enumerate(sentences):
             for term in sentence.terms:
                 self._holders.setdefault(term, []).append(number)
+        size = len(sentences) + 4
+        self._rarity = {term: math.log(1 + size / len(holders)) for term, holders in self._holders.items()}
+        self._rarest = math.log(1 + size)
 
     def __contains__(self, term: str) -> bool:
         return term in self._holders
 
     def weights(self, query: Collection[str]) -> dict[str, float]:
         """Weigh the query's terms by their rarity in this text. The weights add up to 1."""
-        size = len(self.sentences) + 4
-        rarity = {term: math.log(1 + size / len(self._holders.get(term, "_"))) for term in sorted(query)}
+        rarity = {term: self._rarity.get(term, self._rarest) for term in sorted(query)}
         total = sum(rarity.values())
         return {term: weight / total for term, weight in rarity.items()}
 
@@ -107,15 +109,13 @@ def overlaps(sentence: Sentence, spans: Sequence[Span]) -> bool:
 
 
 def _rank(sentence: Sentence, share: float, weights: dict[str, float]) -> float:
-    missing = [term for term in weights if term not in sentence.terms]
-    for other in (sentence.heading, sentence.lead_in, sentence.before):
-        if (
-            other
-            and not other.terms.isdisjoint(missing)
-            and (other is not sentence.before or sentence.refers_back)
-        ):
-            share += _AROUND * sum(weights[term] for term in missing if term in other.terms)
-            missing = [term for term in missing if term not in other.terms]
+    missing = weights.keys() - sentence.terms
+    before = sentence.before if sentence.before and sentence.refers_back else None
+    for other in (sentence.heading, sentence.lead_in, before):
+        if other and not missing.isdisjoint(other.terms):
+            # An exact sum does not depend on the order of a set.
+            share += _AROUND * math.fsum([weights[term] for term in missing & other.terms])
+            missing -= other.terms
     worth = _WORTH["heading"] if sentence.block.header else _WORTH.get(sentence.kind, 1)
     # Of two that hold the same words, the one with fewer others is the nearer.
     return share * worth - len(sentence.terms) / 1000

@@ -11,6 +11,7 @@ from vault_audit.core.document.wording import Wording
 from vault_audit.core.text.figures import LONGEST_READ, Figure, declared_in, figures_in_visible
 from vault_audit.core.text.names import Name, names_in
 from vault_audit.core.text.polarity import negations_in
+from vault_audit.core.text.telling_words import Word, telling_words
 from vault_audit.core.text.terms import terms
 from vault_audit.core.text.tokens import Token, tokens_of_visible
 from vault_audit.core.text.words import any_of
@@ -100,7 +101,7 @@ class Sentence:
     def introduces(self) -> bool:
         return self.text.endswith((":", "："))
 
-    @property
+    @cached_property
     def refers_back(self) -> bool:
         """Whether it opens with a word such as "it", and so leans on the sentence before."""
         return bool(_REFERS_BACK.match(self.text))
@@ -132,6 +133,11 @@ class Sentence:
     def tokens(self) -> list[Token]:
         """They take much memory, and are not kept."""
         return tokens_of_visible(self.visible)
+
+    @cached_property
+    def words(self) -> list[Word]:
+        """What it is aligned by."""
+        return telling_words(self.tokens, self.written)
 
     @cached_property
     def figures(self) -> list[Figure]:

@@ -1,6 +1,7 @@
 """Find the names in a sentence: proper nouns, acronyms, identifiers and versions."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from vault_adapter.patterns import lazy
@@ -69,6 +70,20 @@ def _in_code(code: str, offset: int) -> Iterator[Name]:
 
 
 def _kind(text: str, word: str, start: int) -> NameKind | None:
+    kind = _kind_by_shape(word)
+    if kind != "proper":
+        return kind
+    # Any word has a capital where it opens a sentence or a cell, or stands in a label, a term or a title.
+    label = _LABEL.match(text) if start else None
+    if not start or (label and start < label.end()) or _OPENS.search(text, 0, start):
+        return None
+    if any(found.start() < start < found.end() for found in _EMPHASISED.finditer(text)):
+        return None
+    return "proper"
+
+
+@lru_cache(maxsize=20_000)
+def _kind_by_shape(word: str) -> NameKind | None:
     lower = word.lower()
     if len(word) < 2 or lower in COMMON or lower in _EVERYDAY or lower.removesuffix("s") in _EVERYDAY:
         return None
@@ -80,11 +95,5 @@ def _kind(text: str, word: str, start: int) -> NameKind | None:
     if _SHAPED.search(word):
         return "identifier"
     if not word[0].isupper() or lower in MONTHS or _LABELS.fullmatch(word) or _ORDINARY_ENDING.search(word):
-        return None
-    # Any word has a capital where it opens a sentence or a cell, or stands in a label, a term or a title.
-    label = _LABEL.match(text)
-    if _OPENS.search(text, 0, start) or (label and start < label.end()):
-        return None
-    if any(found.start() < start < found.end() for found in _EMPHASISED.finditer(text)):
         return None
     return "proper"

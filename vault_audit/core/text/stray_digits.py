@@ -26,8 +26,12 @@ _STRAY = lazy(
     )""",
     re.VERBOSE,
 )
+_IN_EACH = lazy(r"[\d!<~]")
+"""Most sentences have none of these, and that is quick to tell."""
 
 
 def without_stray_digits(text: str) -> str:
     """Turn them to NULs, so that every other character keeps its offset."""
+    if not _IN_EACH.search(text):
+        return text
     return _STRAY.sub(lambda stray: "\0" * len(stray[0]), text)

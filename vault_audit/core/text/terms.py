@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 from vault_adapter.patterns import lazy
 from vault_audit.core.text.letters import UNSPACED
@@ -22,7 +23,7 @@ _SAME |= {name: name[:3] for name in MONTHS}
 
 def terms(text: str) -> list[str]:
     """Return the text's terms in order. Scripts written without spaces give pairs of characters."""
-    return [term for word in words_of(text) for term in _terms_of(word)]
+    return list(chain.from_iterable(map(_terms_of, words_of(text))))
 
 
 def words_of(text: str) -> list[str]:

@@ -4,7 +4,9 @@ import re
 import unicodedata
 from decimal import Decimal
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
+
+import msgspec
 
 from vault_adapter.patterns import lazy
 from vault_audit.core.text.letters import LOOSE_ACCENT, MARKS, UNSPACED, fold_word
@@ -29,7 +31,7 @@ FRACTIONS = "¼½¾⅓⅔⅛"
 _LETTER = rf"[^\W\d_{UNSPACED}{_RAISED}{FRACTIONS}ˆˇ]"
 _DASHES = "-−–‐‑‒－﹣"
 _TOKEN = lazy(
-    r"(?P<plain>[A-Za-z]++)(?=[ ,.])"  # Most tokens are such words, and need no other rule.
+    r"(?P<plain>[A-Za-z]++)(?![^\0-&(-~\n])"  # Most tokens are such words, and need no other rule.
     r"|(?P<degree>[º˚](?:(?<=\d.)|(?= ?[CF]\b)))"
     rf"|(?P<word>{_LETTER}+(?:[{MARKS}]+{_LETTER}*)*(?:(?<=[nN])['’ʼ][tT]\b)?)"
     rf"|(?P<sign>[{_DASHES}](?=[\0*\\]*+[{CURRENCIES}]?\.?\d)|(?<=\w)⁻"
@@ -59,12 +61,15 @@ _UNIT_WORDS = {
     for word in words.split()
 }
 _BROKEN_WORD = lazy(r"[-‐‑\u00ad]\s+\0*|(?<=\u00ad)\s+")
+_PLAIN_GAPS = frozenset([" ", ", ", ". ", ": "])
 _SPACE = lazy(r"\s")
 _IN_NUMBER = lazy(r"[ \t\u00a0\u202f*_\\\0]*\n?[ \t\0]*|-")
 _IS_UNSPACED = lazy(f"[{UNSPACED}]").match
 
 
-class Token(NamedTuple):
+class Token(msgspec.Struct, frozen=True, gc=False):
+    """An audit makes millions, and a named tuple takes four times as long to make."""
+
     key: str
     """What is compared. A figure's is its value, with its sign and any percent or currency sign."""
     start: int
@@ -97,9 +102,11 @@ def _scan(text: str, raw: bool) -> list[Token]:
     done, unspaced = 0, False
     for match in _TOKEN.finditer(text):
         start, end = match.span()
-        if match.lastgroup == "plain" and not unspaced and start == done + 1 and text[done] == " ":
-            tokens.append(Token(match[0].lower(), start, end, "word", False))
-            done = end
+        if match.lastgroup == "plain":
+            gap = text[done:start]
+            glued = unspaced or (gap not in _PLAIN_GAPS and _is_glue(text, done, start))
+            tokens.append(Token(match[0].lower(), start, end, "word", glued))
+            done, unspaced = end, False
             continue
         if match[0] in _DASHES and not _BEFORE_SIGN.search(text, max(start - 6, 0), start):
             continue
@@ -110,7 +117,7 @@ def _scan(text: str, raw: bool) -> list[Token]:
         after_unspaced, unspaced = unspaced, group in ("letter", "chinese")
         glued = unspaced or after_unspaced or (gap != " " and _is_glue(text, done, start))
         done = end
-        if group in ("word", "plain"):
+        if group == "word":
             tokens.append(Token(_folded(written), start, end, "word", glued))
         elif group == "digits" and raw:
             for part in re.finditer(r"\S+", written):

@@ -1,0 +1,37 @@
+"""Reduce a sentence's tokens to the words by which it is compared with another."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from vault_audit.core.text.tokens import Token
+from vault_audit.core.text.words import word_set
+
+_FILLERS = word_set("fillers")
+_SAME = {"are": "is", "has": "have", "does": "do", "were": "was", "these": "this"}
+"""Forms that only agree with their subject."""
+
+
+class Word(msgspec.Struct, frozen=True, gc=False):
+    key: str
+    """What is compared: a token's key, without the s of a plural or a verb."""
+    start: int
+    end: int
+    """Offsets count from the start of its sentence."""
+    is_figure: bool
+
+
+def telling_words(tokens: Iterable[Token], text: str) -> list[Word]:
+    """Leave out the words that never change the sense. `text` is what the tokens were read from."""
+    words = []
+    for token in tokens:
+        key = _SAME.get(token.key, token.key)
+        if key in _FILLERS:
+            # The A of "plan A" is no article.
+            is_letter = key == "a" and token.start > 2 and text[token.start] == "A"
+            if not is_letter:
+                continue
+        if key[-1] == "s" and len(key) > 3 and key[-2] != "s":
+            key = key[:-1]
+        words.append(Word(key, token.start, token.end, token.is_figure))
+    return words
