@@ -76,6 +76,7 @@ def test_nothing_is_asked_without_a_yes(wiki, web, cli):
         ),
         answer(200, f"<html><title>Sign in | The Courier</title>{LONG[:900]}</html>"),
         answer(200, "<html><h1>Fen bridge</h1><p>Subscribe to continue reading this story.</p></html>"),
+        answer(200, f"<html><h1>Sign in</h1><form><input type=password></form>{LONG * 3}</html>"),
         answer(302, location="/account/login?next=/bridge"),
         answer(200, b"\x89PNG", content_type="image/png"),
         answer(200, b"%PDF-1.7 cut"),
@@ -97,6 +98,25 @@ def test_an_article_about_walls_is_no_wall(web, fetch):
     page = f"<html><title>Login</title><p>Are you a robot? Enable JavaScript.</p>{LONG}<input type=password>"
     record = fetch(web.serve("/bridge", page))
     assert (record["outcome"], record["partial"]) == ("saved", False)
+
+
+@pytest.mark.parametrize(
+    ("opening", "partial"),
+    [
+        ("<h1>Tervetuloa takaisin</h1><form><input type=password></form>", True),
+        ("<h1>Fen bridge</h1><p>It is busy.</p><p>Subscribe to continue reading.</p>", True),
+        ("<form><input type=password></form><h1>Fen bridge</h1>", False),
+        ("<header><h1>The Courier</h1><input type=password></header>", False),
+        (f"<h1>Fen bridge</h1>{LONG * 2}<p>Subscribe to continue reading.</p>", False),
+        (f"<h1>Walls</h1>{LONG[:81]}Many papers ask you to subscribe to continue, and {LONG[3:90]}", False),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_a_wordy_wall_accuses_nothing_and_a_site_s_login_box_is_no_wall(
+    wiki, web, fetch, audit, opening, partial
+):
+    assert fetch(web.serve("/bridge", f"<html>{opening}{LONG * 3}</html>"))["partial"] == partial
+    assert ("quote-not-found" in codes(audit(wiki, "p"))) != partial
 
 
 @pytest.mark.parametrize(

@@ -28,9 +28,11 @@ _ABSTRACT = 6000
 _FEWEST_LETTERS = 12
 _FEWEST_IN_AN_APP = 120
 _FEWEST_IN_A_SENTENCE = 25
+_A_LINE = 80
 
 _CHUNK = 16_384
 _NOT_PROSE = ("script", "style", "template", "noscript", "nav", "footer", "svg", "title", "a", "select")
+_BESIDE_THE_TEXT = ("header", "aside", "dialog", *_NOT_PROSE)
 _PARAGRAPHS = ("p", "div", "li", "table", "pre", "h1", "h2", "h3", "h4", "section", "form")
 _CHALLENGE = lazy(
     r"cf[-_]chl|cf-turnstile|captcha-delivery|px-captcha|awswaf|_Incapsula_|anubis_challenge", re.I
@@ -52,6 +54,7 @@ class WebPage(HTMLParser):
         self._markup = markup
         self._meta: dict[str, str] = {}
         self._asks_for_password = False
+        self._opens_with_password = False
         self._open: Counter[str] = Counter()
         self._title = self._heading = ""
         self._pieces: list[str] = []
@@ -80,6 +83,10 @@ class WebPage(HTMLParser):
             self._meta[name.lower()] = given.get("content", "")
         elif tag == "input" and given.get("type", "").lower() == "password":
             self._asks_for_password = True
+            # A site's own login box stands above the heading, beside the text, or after it.
+            is_beside = any(self._open[name] for name in _BESIDE_THE_TEXT)
+            if self._heading and self._size < _NOTICE and not is_beside:
+                self._opens_with_password = True
 
     def handle_endtag(self, tag: str) -> None:
         self._open[tag] = max(self._open[tag] - 1, 0)
@@ -110,6 +117,8 @@ class WebPage(HTMLParser):
         """Whether it is the free beginning of a text that must be paid for or signed in for."""
         if _NOT_FREE.search(self._markup) or self._meta.get("article:content_tier") == "locked":
             return True
+        if self._opens_with_password or self._opens_with_a_paywall():
+            return True
         if self._size > _ABSTRACT:
             return False
         if self._size < _TEASER and (self._asks_for_password or _says("login", self._words)):
@@ -118,10 +127,12 @@ class WebPage(HTMLParser):
 
     def wall(self) -> Wall | None:
         """Say what stands in the document's place. A long text that only speaks of such things is none."""
+        if self._opens_with_password and self._has_title_of("login"):
+            return "login"
         if self._size > _TEASER:
             return None
         for kind in WALLS:
-            if _is_titled(kind, self._title) or _is_titled(kind, self._heading):
+            if self._has_title_of(kind):
                 return kind
         if self._size > _NOTICE:
             return None
@@ -135,6 +146,20 @@ class WebPage(HTMLParser):
         if self._is_shell():
             return "shell"
         return None
+
+    def _has_title_of(self, kind: Wall) -> bool:
+        return _is_titled(kind, self._title) or _is_titled(kind, self._heading)
+
+    def _opens_with_a_paywall(self) -> bool:
+        """Look for a notice on a line of its own, where a teaser would end. Any amount of text may follow."""
+        size = 0
+        for block in self._blocks:
+            if size > _TEASER:
+                break
+            if _letters(block) < _A_LINE and _says("paywall", " ".join(block.split())):
+                return True
+            size += _letters(block)
+        return False
 
     def _is_shell(self) -> bool:
         if self._size < _FEWEST_LETTERS:
