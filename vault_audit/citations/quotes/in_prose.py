@@ -23,6 +23,7 @@ _A_SENTENCE = 6
 """Words from which quoted words that stand alone are taken for a quotation."""
 _LABEL_WORDS = 4
 _GOES_ON = lazy(r"[\s*_]*[a-zа-я]")
+_SENTENCE_GOES_ON = lazy(r",?[ \t]*(?:\r?\n[ \t>]*)?[a-zа-я]{2,} ")
 _LONGEST_BLOCK = 20_000
 _IN_HTML = lazy(r"(&quot;|<q>)(.+?)(&quot;|</q>)", re.S)
 _QUOTING_CALLOUTS = ("", "quote", "cite")
@@ -72,6 +73,9 @@ def quotations_in(page: Page, block: Block, markers: Sequence[Span], lead_in: st
     spans = [(one.start, one.end) for one in marked]
     may_quote = block.quoted and block.callout in _QUOTING_CALLOUTS and block.kind == "paragraph"
     found = _block_quote(text, spans, block, lead_in) if may_quote else []
+    # A quotation's marker ends it, or one of its sentences. Prose that cites as it goes is the writer's own.
+    if any(_SENTENCE_GOES_ON.match(text, end) for _, end in cuts):
+        found = [one for one in found if one.presented or one.form != "block"]
     done, before, is_mentioned = 0, "", False
     for one in () if found else marked:
         at = _trimmed(text, (one.inner_start, one.inner_end))
