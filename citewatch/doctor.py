@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from citewatch.recommend import WHAT_IS_SENT, installed_judges, recommendation
+from citewatch.recommend import WHAT_IS_SENT, installed_judges, no_program, recommendation
 from citewatch.setup import git as git_setup
 from citewatch.setup.agents import AGENTS
 from citewatch.tray.availability import tray_problem
@@ -179,7 +179,7 @@ def _unchecked_claims(root: Path, settings: Settings) -> Iterator[Check]:
     rest = f" {count(left, 'page')} not yet audited may hold more." if left else ""
     for reason, number in why_unchecked(tally).items():
         remedy = reason.remedy
-        if reason is Reason.NO_JUDGE and settings.chosen_judge.is_on:
+        if reason in (Reason.NO_JUDGE, Reason.JUDGE_FAILED) and settings.chosen_judge.is_on:
             remedy = "Run `citewatch audit --all`."
         yield Check("claims", "note", f"{number:,} unchecked: {reason.why}{rest}", remedy)
     if example:
@@ -193,8 +193,7 @@ def _judge(settings: Settings) -> Check:
     chosen, installed = settings.chosen_judge, installed_judges(settings)
     paths = {one.judge.name: one.path for one in installed}
     if chosen.is_program and chosen.name not in paths:
-        remedy = "Install it, or check [program]. A service has a PATH of its own."
-        return Check("judge", "problem", f"The program for `{chosen.name}` was not found.", remedy)
+        return Check("judge", "problem", *no_program(settings, chosen.name))
     if chosen.is_program:
         runs = count(settings.budget.daily_program_calls, "time")
         found = f"{paths[chosen.name]} judges, and runs at most {runs} a day. Its login was not tried."

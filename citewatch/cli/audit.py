@@ -8,21 +8,24 @@ from citewatch.cli.options import (
     judge_option,
     loose_folder,
     no_write_option,
+    root_for,
+    typed,
     vault_option,
     workspace_for,
 )
 from citewatch.cli.output import exit_for, print_json, printable, progress, say
 from vault_adapter.errors import CitewatchError
 from vault_adapter.files.git import staged_deletions
-from vault_adapter.vault.discovery import files_by_vault, find_root
+from vault_adapter.vault.discovery import code_by_vault, files_by_vault
 from vault_audit.judges.settings import ReviewerName
+from vault_workflows.reports.unchecked import WANTS_A_SOURCE
 from vault_workflows.state.tally import Tally
 
 if TYPE_CHECKING:
     from vault_audit.core.finding import Severity
     from vault_audit.judges.protocols import CitationJudge
     from vault_workflows.settings.schema import JudgeName
-    from vault_workflows.state.results import StoredResult
+    from vault_workflows.state.results import PageResult, StoredResult
     from vault_workflows.workspace.workspace import Workspace
 
 AuditFormat = Literal["text", "json", "sarif", "github"]
@@ -126,8 +129,9 @@ def command(
         raise CitewatchError("--open shows one page.", "Name one.")
     first = pages[0] if pages and not files else None
     loose = loose_folder(vault, first, allowed=fetch)
-    vaults = files_by_vault(pages, vault) if files else {loose or find_root(vault, first): []}
-    if len(vaults) > 1 and output in ("json", "sarif"):
+    one_vault = output in ("json", "sarif")
+    vaults = _by_vault(pages, vault, one_vault) if files else {loose or root_for(vault, first): []}
+    if len(vaults) > 1 and one_vault:
         raise CitewatchError("Those files lie in several vaults.", "Choose one with --vault DIR.")
     tally = Tally()
     for root, given in vaults.items():
@@ -168,6 +172,17 @@ def command(
     exit_for(tally.severities, fail_on)
 
 
+def _by_vault(names: Sequence[str], vault: Path | None, one_vault: bool) -> dict[Path, list[str]]:
+    """Sort the files into their vaults. A file of code goes to each vault of its repository."""
+    vaults, code = files_by_vault(names, vault), code_by_vault(names, vault)
+    if not any(vaults.values()):
+        return code or vaults
+    for root, paths in code.items():
+        if root in vaults or not one_vault:
+            vaults.setdefault(root, []).extend(paths)
+    return vaults
+
+
 def _check_while_downloading(ws: "Workspace", paths: Sequence[str]) -> None:
     """On the first run, what code finds does not wait for the local model."""
     from vault_workflows.audit.parallel import audit_pages
@@ -196,7 +211,21 @@ def _audit_named(ws: "Workspace", paths: Sequence[str], reviewer: str | None, ou
     else:
         for result, report in audited:
             print_page(result, report)
+        _print_next_step(ws, [result for result, _ in audited])
     return Tally.total(result.tally for result, _ in audited)
+
+
+def _print_next_step(ws: "Workspace", results: "Sequence[PageResult]") -> None:
+    """The remedies name commands for a vault, which a file that is in none cannot run as they stand."""
+    if not ws.is_loose:
+        return
+    file = typed(ws.vault.root / results[0].path)
+    say("This file is in no vault, so name it in each command:")
+    say(f"  citewatch evidence {file}    each claim beside its passage")
+    if any(result.tally.findings("error", "warning") for result in results):
+        say(f"  citewatch fix {file}         go through the findings, and mend them")
+    if any(reason in WANTS_A_SOURCE for result in results for reason in result.tally.reasons):
+        say(f"  citewatch sources {file}     what is not at hand, and how to get it")
 
 
 def _audit_many(
@@ -270,7 +299,7 @@ def _judge_for(ws: "Workspace", paths: Sequence[str]) -> "CitationJudge | None":
 
     if not ws.judge.is_paid:
         return None
-    with progress(f"Asking {ws.judges.label}", len(paths)) as advance:
+    with progress(f"Asking {ws.judges.label}", len(paths), slow=True) as advance:
         return judge_ahead(ws, paths, advance)
 
 
@@ -278,7 +307,8 @@ def _sample(ws: "Workspace", size: int, output: AuditFormat) -> "list[Severity]"
     from citewatch.cli.sample_output import print_sample
     from vault_workflows.audit.sample import sample
 
-    with progress("Drawing and judging", len(ws.vault.pages())) as advance:
+    # The last step is the judge's, so that the bar does not stand at its end while that works.
+    with progress("Drawing and judging", len(ws.vault.pages()) + 1) as advance:
         found = sample(ws, size, advance)
     _pass_on_notices(ws)
     if output == "json":

@@ -3,7 +3,9 @@
 from collections import Counter
 
 from citewatch.cli.output import COLOURS, print_findings, say
+from vault_audit.citations.allowances import NEWER_COPY
 from vault_audit.core.finding import SEVERITIES, Finding, Severity
+from vault_audit.core.reasons import Reason
 from vault_workflows.reports.escape import count, one_line
 from vault_workflows.reports.phrases import (
     citation_counts,
@@ -15,23 +17,26 @@ from vault_workflows.reports.phrases import (
     unread_words,
 )
 from vault_workflows.reports.priorities import LISTED, Chore, Priorities, Task, concern_of
-from vault_workflows.reports.unchecked import unchecked_lines
+from vault_workflows.reports.unchecked import absent_submodules, unchecked_lines
 from vault_workflows.state.results import PageResult, StoredResult, worst_first
 from vault_workflows.state.tally import Tally
 
 NO_PAGE = "No page was checked, so this run shows nothing about the vault."
 _FINDINGS_SHOWN = 20
 _PAGES_SHOWN = 5
+_SOURCES_SHOWN = 5
 
 
 def print_page(result: PageResult, report: str | None) -> None:
     """Print one page's result. The worst findings come last, where the eye is when the command ends."""
     shown = [finding for finding in result.findings if finding.severity != "info"]
-    print_findings(result.path, sorted(shown, key=lambda one: (-concern_of(one), one.severity == "error")))
+    shown.sort(key=lambda one: (-concern_of(one), one.severity == "error"))
+    _print_with_one_caveat(result.path, shown)
     if shown:
         say()
     say(f"{one_line(result.path)}: {headline(result.tally)}", colour=COLOURS[result.state], bold=True)
     _print_counts(result.tally, result.basis.judge or result.judge)
+    _print_submodules(absent_submodules(result))
     if result.unread:
         say(f"  {unread_words(len(result.unread), one_line(result.unread[0], 80))}")
     if form := Counter(finding.code for finding in result.findings if finding.severity == "info"):
@@ -48,6 +53,20 @@ def print_page(result: PageResult, report: str | None) -> None:
         say(f"  Report: {one_line(report)}")
 
 
+def _print_with_one_caveat(path: str, findings: list[Finding]) -> None:
+    of_newer_copies = sum(bool(NEWER_COPY.search(one.message)) for one in findings)
+    if of_newer_copies < 2:
+        print_findings(path, findings)
+        return
+    print_findings(path, [one._replace(message=NEWER_COPY.sub("", one.message)) for one in findings])
+    say(f"\nFor {of_newer_copies} of these the copy is newer than the claim, so the source may have changed.")
+
+
+def _print_submodules(sentences: set[str]) -> None:
+    for sentence in sorted(sentences):
+        say(f"  {one_line(sentence)}")
+
+
 class Run:
     """What a run over many pages has found so far. Of a whole vault, only the worst is shown."""
 
@@ -61,6 +80,7 @@ class Run:
         self._troubled: list[StoredResult] = []
         self._findings: list[tuple[str, list[Finding]]] = []
         self._not_run: dict[str, None] = {}
+        self._submodules: set[str] = set()
 
     def add(self, entry: StoredResult) -> None:
         self._states[entry.state] += 1
@@ -71,6 +91,8 @@ class Run:
             self._priorities.add(entry)
         if entry.tally.unread and not self._unread:
             self._unread = one_line(entry.unpack().unread[0], 80), one_line(entry.path)
+        if Reason.NO_SUBMODULE in entry.tally.reasons:
+            self._submodules |= absent_submodules(entry.unpack())
         if entry.state in ("error", "warning"):
             self._troubled.append(entry._replace(body="", facts=frozenset()))
         room = not self._whole or sum(len(found) for _, found in self._findings) < _FINDINGS_SHOWN + LISTED
@@ -85,6 +107,7 @@ class Run:
         tasks = self._priorities.top()
         _print_tasks(tasks, len(self._priorities))
         self._print_findings({(task.path, task.example) for task in tasks})
+        _print_missing(self._priorities.missing_sources(), tasks)
         _print_chores(self._priorities.chores())
         if self._whole and len(self._troubled) > 1:
             say("Worst pages", bold=True)
@@ -92,6 +115,7 @@ class Run:
                 say(f"  {one_line(entry.path)}: {headline(entry.tally)}")
             say()
         self.print_counts(judge)
+        _print_submodules(self._submodules)
         if self._unread:
             say(f"  {unread_words(self.tally.unread, *self._unread)}")
         if codes := self.tally.codes.most_common():
@@ -135,6 +159,16 @@ def _print_tasks(tasks: list[Task], total: int) -> None:
         say(f"{number}. {task.size and f'{task.size}. '}{task.remedy}", bold=True)
         print_findings(task.path, [task.example])
         say()
+
+
+def _print_missing(missing: Counter[str], tasks: list[Task]) -> None:
+    """False claims rank first, so the list of tasks may leave out a source for which many claims wait."""
+    if missing.keys() <= {task.example.source for task in tasks}:
+        return
+    say(f"Missing sources ({len(missing):,}). `citewatch sources --missing` says how to get each.", bold=True)
+    for source, citations in missing.most_common(_SOURCES_SHOWN):
+        say(f"  {one_line(source, 300)}: {count(citations, 'citation')}")
+    say()
 
 
 def _print_chores(chores: list[Chore]) -> None:

@@ -19,11 +19,14 @@ def command(vault: Path | None, output: OutputFormat) -> None:
     """
     from citewatch.doctor import run_checks
 
-    checks = list(run_checks(vault))
+    checks = []
+    # Each is printed as it comes, since loading the model and reading the pages take a while.
+    for check in run_checks(vault):
+        checks.append(check)
+        if output == "text":
+            say(f"{check.state:8}{check.name:14}{one_line(check.found)}", colour=_COLOURS[check.state])
+            if check.remedy:
+                say(f"{'':22}{one_line(check.remedy)}")
     if output == "json":
         print_json("doctor", {"checks": [check._asdict() for check in checks]})
-    for check in checks if output == "text" else ():
-        say(f"{check.state:8}{check.name:14}{one_line(check.found)}", colour=_COLOURS[check.state])
-        if check.remedy:
-            say(f"{'':22}{one_line(check.remedy)}")
     click.get_current_context().exit(any(check.state == "problem" for check in checks))

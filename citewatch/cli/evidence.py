@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 import click
 
 from citewatch.cli.options import judge_option, vault_option, workspace_for
-from citewatch.cli.output import exit_for, print_json, say
+from citewatch.cli.output import by_url, exit_for, print_json, say
 from vault_workflows.reports.escape import one_line
+from vault_workflows.reports.unchecked import WANTS_A_SOURCE
 
 if TYPE_CHECKING:
     from vault_workflows.audit.evidence import ClaimEvidence
@@ -87,9 +88,9 @@ def _print_claim(path: str, claim: "ClaimEvidence") -> None:
     say(f"    Page:   {one_line(claim.text, 600)}")
     if passage:
         say(f"    Source: {one_line(passage.text, 600)}")
-        say(f"            {one_line(f'{passage.source} {passage.place.label}')}")
-    elif result.status != "uncited":
+        say(f"            {one_line(f'{by_url(passage.source)} {passage.place.label}')}")
+    elif result.status != "uncited" and result.reason not in WANTS_A_SOURCE:
         say("    Source: no passage was found.")
     if result.status in ("flagged", "unchecked"):
-        say(f"    {one_line(result.note, 600)}")
+        say(f"    {one_line(by_url(result.explanation), 600)}")
     say()

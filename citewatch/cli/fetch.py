@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from citewatch.cli.options import OutputFormat, format_option, vault_option, workspace_for
+from citewatch.cli.options import OutputFormat, command_for, format_option, typed, vault_option, workspace_for
 from citewatch.cli.output import print_json, printable, say
 from vault_adapter.errors import CitewatchError
 from vault_workflows.reports.escape import count, one_line
@@ -27,13 +27,15 @@ def command(
 ) -> None:
     """Get the cited web pages and papers that are not at hand, and save them under assets/.
 
-    It first says which hosts it would ask. Ctrl-C stops it, and the next run goes on from there.
+    With no PAGE it takes them all. It first says which hosts it would ask. Ctrl-C stops it, and the next
+    run goes on from there.
     """
     import msgspec
 
     from vault_workflows.sources.wanted import hosts_asked, missing_urls, pages_at, plan
 
-    if bool(pages) == everything:
+    # It asks first, so it may take the whole vault unasked.
+    if (pages and everything) or (yes and not pages and not everything):
         raise CitewatchError("Say what to fetch the sources of.", "Give pages, or --all.")
     ws = workspace_for(vault, pages[0] if pages else None, loose=True)
     paths = list(dict.fromkeys(map(ws.vault.find_page, pages))) or ws.vault.pages()
@@ -59,7 +61,12 @@ def command(
         listed = [msgspec.structs.asdict(record) for record in records]
         print_json("fetch", {"hosts": dict(hosts_asked(ws, missing)), "sources": listed})
     elif any(record.outcome == "saved" for record in records):
-        say("`citewatch audit` now checks the claims against them.")
+        say(f"{_audit_command(ws, paths if pages else [])} now checks the claims against them.")
+
+
+def _audit_command(ws: "Workspace", paths: Sequence[str]) -> str:
+    words = f"audit {' '.join(typed(ws.vault.root / path) for path in paths) or '--all'}"
+    return f"`citewatch {words}`" if ws.is_loose else command_for(ws.vault.root, words)
 
 
 def fetch_for_audit(ws: "Workspace", paths: Sequence[str]) -> None:
@@ -82,7 +89,7 @@ def fetch_and_tell(
     confirm: Callable[[str], bool] | None = None,
 ) -> "list[FetchRecord]":
     from vault_workflows.sources.fetching import fetch_all
-    from vault_workflows.sources.outcomes import LABELS, remark, totals
+    from vault_workflows.sources.outcomes import LABELS, remark, totals, unanswered
     from vault_workflows.sources.saving import copies_folder
 
     records = []
@@ -92,10 +99,13 @@ def fetch_and_tell(
             records.append(record)
             label = LABELS[record.outcome].ljust(12)
             say(f"{len(records):>{width}}/{len(missing)} {label} {one_line(record.url, 300)}", err=err)
-            if said := remark(record):
+            # Those that got no answer mostly have one cause, which is told at the end.
+            if record.outcome != "no-answer" and (said := remark(record)):
                 say(f"    {one_line(said, 600)}", err=err, colour="yellow")
     finally:
         say(totals(records, len(missing)), err=err, bold=True)
+        for line in unanswered(records):
+            say(f"  {one_line(line, 600)}", err=err, colour="yellow")
         if any(record.outcome == "saved" for record in records):
             say(f"The copies are in {f'{copies_folder(ws)}/' if in_vault else ws.fetched_dir}.", err=err)
     return records

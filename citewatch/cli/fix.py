@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from citewatch.cli.diffs import print_diff
-from citewatch.cli.options import judge_option, vault_option, workspace_for
+from citewatch.cli.options import command_for, judge_option, vault_option, workspace_for
 from citewatch.cli.output import exit_for, progress, say
 from vault_adapter.errors import CitewatchError
 from vault_audit.judges.registry import JUDGES
@@ -45,33 +45,35 @@ def command(
 
     One key fixes it, marks the words as your own, dismisses it, skips it, asks the large model, or undoes.
 
-    With no terminal, and neither --safe nor --diff, nothing is written. `citewatch undo` takes a run back.
+    With no PAGE it takes them all. With no terminal, and neither --safe nor --diff, nothing is written.
+    `citewatch undo` takes a run back.
     """
     from citewatch.cli.review_queue import review
     from vault_workflows.fixes.session import FixRun
 
-    if bool(pages) == everything:
+    # The queue asks before each change, so it may take the whole vault unasked.
+    if (pages and everything) or (safe and not pages and not everything):
         raise CitewatchError("Say what to fix.", "Give pages, or --all.")
     write = not only_diff and (safe or sys.stdin.isatty())
     ws = workspace_for(vault, pages[0] if pages else None, judge=judge, write=write)
     paths = list(dict.fromkeys(map(ws.vault.find_page, pages))) or ws.vault.pages()
     run = FixRun(ws)
-    with progress("Auditing", len(paths)) as advance:
+    with progress("Auditing", len(paths), slow=ws.judge.is_paid) as advance:
         run.read(paths, judged=not safe and bool(pages or judge), advance=advance)
     try:
         if safe:
-            _apply_safe(run)
+            _apply_safe(run, briefly=everything and write)
         elif write:
             review(run, workspace_for(ws.vault.root, judge=ask, quiet=True) if ask else None)
         else:
-            _print_all(run, everything)
+            _print_all(run, not pages)
     finally:
         run.finish()
 
     left = Tally.total(result.tally for result in run.results.values())
     if write:
         fixed = sum(codes.total() for codes in run.fixed.values())
-        undo = " `citewatch undo` takes that back." if fixed else ""
+        undo = f" {command_for(ws.vault.root, 'undo')} takes that back." if fixed else ""
         say(f"Fixed {count(fixed, 'finding')} in {count(len(run.fixed), 'file')}.{undo}", bold=True)
         say(f"Left: {headline(left)}.")
     elif not only_diff:
@@ -79,20 +81,25 @@ def command(
     exit_for(left.severities)
 
 
-def _apply_safe(run: "FixRun") -> None:
+def _apply_safe(run: "FixRun", briefly: bool) -> None:
+    """`briefly` gives a line to each page, since a vault's diffs run to thousands. --diff shows them."""
     for path in run.results:
         for _ in range(_SAFE_ROUNDS):
             if not (found := run.safe_repair(path)):
                 break
             repair, codes = found
-            print_diff(repair.page, repair.edits)
-            if not run.ws.write:
+            if not briefly:
+                print_diff(repair.page, repair.edits)
+            if not run.ws.may_edit:
                 break
             try:
                 run.apply(path, repair, codes)
             except CitewatchError as error:
                 say(str(error), err=True, colour="yellow")
                 break
+        if briefly and path in run.fixed:
+            mended = ", ".join(f"{number:,} {code}" for code, number in run.fixed[path].items())
+            say(f"{one_line(path)}: {mended}")
 
 
 def _print_all(run: "FixRun", whole: bool) -> None:

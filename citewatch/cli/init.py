@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from citewatch.cli.options import judge_option, vault_option, workspace_for
+from citewatch.cli.options import command_for, judge_option, vault_option, workspace_for
 from citewatch.cli.output import progress, say
 from link_styles.style import STOCK
 from vault_adapter.errors import CitewatchError
@@ -69,9 +69,10 @@ def command(
         install(root, tray=tray_problem() is None)
         say(f"\n{root} is set up, and is being watched.", bold=True)
     else:
-        say(f"\n{root} is set up. `citewatch watch` audits each page as you save it.", bold=True)
+        say(f"\n{root} is set up. {command_for(root, 'watch')} audits each page as you save it.", bold=True)
     if faults:
-        say("`citewatch audit --all` lists what to mend first, and `citewatch baseline` accepts the rest.")
+        audit, baseline = command_for(root, "audit --all"), command_for(root, "baseline")
+        say(f"{audit} lists what to mend first, and {baseline} accepts the rest.")
     elif not ws.vault.source_paths():
         say("Put your sources in raw/, and cite them in your pages.")
 
@@ -125,7 +126,7 @@ def _make_wiki(root: Path, link_style: str) -> None:
 
 
 def _choose_judge(root: Path, judge: "JudgeName | None", budget: float | None, asking: bool) -> None:
-    from citewatch.recommend import WHAT_IS_SENT, installed_judges, recommendation
+    from citewatch.recommend import WHAT_IS_SENT, installed_judges, no_program, recommendation
     from vault_audit.judges.claude.api_key import find_key, key_remedy
     from vault_audit.judges.claude.endpoint import Endpoint
     from vault_workflows.fixes.init import add_settings
@@ -156,7 +157,7 @@ def _choose_judge(root: Path, judge: "JudgeName | None", budget: float | None, a
     elif JUDGES[judge].is_program and not for_all:
         say(WHAT_IS_SENT)
         if JUDGES[judge] not in [one.judge for one in installed]:
-            say(f"The program for `{judge}` was not found. Install it, or check [program].", colour="yellow")
+            say(" ".join(no_program(settings, judge)), colour="yellow")
     endpoint = Endpoint(settings.claude)
     if judge and JUDGES[judge].asks_claude and endpoint.is_anthropic and not find_key(endpoint):
         say(f"No Anthropic key was found. {key_remedy(endpoint)}", colour="yellow")

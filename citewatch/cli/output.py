@@ -25,6 +25,18 @@ COLOURS = {
 }
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_NAME_COPIES = "citewatch.name_copies"
+
+
+def name_copies_with(with_urls: Callable[[str], str]) -> None:
+    """Say how `by_url` works, for the rest of the command."""
+    click.get_current_context().meta[_NAME_COPIES] = with_urls
+
+
+def by_url(text: str) -> str:
+    """Call each fetched copy in the state folder by the URL that the page cites."""
+    with_urls: Callable[[str], str] = click.get_current_context().meta.get(_NAME_COPIES, str)
+    return with_urls(text)
 
 
 def printable(text: str) -> str:
@@ -78,15 +90,18 @@ def print_json(name: str, data: Mapping[str, Any]) -> None:
 
 
 @contextmanager
-def progress(description: str, total: int) -> Iterator[Callable[[float], object]]:
-    """A bar on stderr, where that is a terminal. Call what it yields with the number of steps just done."""
-    if not sys.stderr.isatty() or total < 2:
+def progress(description: str, total: int, *, slow: bool = False) -> Iterator[Callable[[float], object]]:
+    """A bar on stderr, where that is a terminal. Call what it yields with the number of steps just done.
+
+    One step gets a bar only if it is `slow`, as a large model's answer is.
+    """
+    if not sys.stderr.isatty() or (total < 2 and not slow):
         yield lambda steps: None
         return
     from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn
 
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    columns = (SpinnerColumn("line"), *Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(description, total=total)
         yield lambda steps: bar.advance(task, steps)
@@ -98,9 +113,9 @@ def print_findings(path: str, findings: Iterable["Finding"], *, ids: bool = True
         place = click.style(f"{one_line(path)}:{finding.line}", bold=True)
         kind = click.style(f"{finding.severity} {finding.code}", fg=COLOURS[finding.severity])
         _echo(f"{place}: {kind}" + (click.style(f" [{finding.id}]", dim=True) if ids else ""))
-        _echo(f"    {one_line(finding.message, 600)}")
+        _echo(f"    {one_line(by_url(finding.message), 600)}")
         source = "Nearest:" if finding.code == "figure-not-in-source" else "Source:"
-        where = f" ({one_line(f'{finding.source} {finding.place.label}')})" if finding.place else ""
+        where = f" ({one_line(f'{by_url(finding.source)} {finding.place.label}')})" if finding.place else ""
         for label, text, after in (("Page:", finding.claim, ""), (source, finding.evidence, where)):
             if text and (after or text not in finding.message):
                 label, after = (click.style(part, dim=True) for part in (label.ljust(len(source)), after))

@@ -3,12 +3,11 @@ from pathlib import Path
 
 import click
 
-from citewatch.cli.options import OutputFormat, format_option, vault_option
+from citewatch.cli.options import OutputFormat, format_option, root_for, vault_option
 from citewatch.cli.output import print_json, say
 from citewatch.tray.availability import tray_problem
 from daemon.service import install as service
 from vault_adapter.files.listing import path_on_disk
-from vault_adapter.vault.discovery import find_root
 
 
 @click.group()
@@ -29,7 +28,7 @@ def command() -> None:
 @vault_option
 def install(only_print: bool, manager: str | None, tray: bool | None, vault: Path | None) -> None:
     """Install the service for this user and vault, and start it."""
-    root = find_root(vault)
+    root = root_for(vault)
     if only_print:
         chosen = service.MANAGERS[manager or service.manager_here()]
         click.echo(chosen.service_file(root, "tray" if tray else "daemon").text, nl=False)
@@ -46,7 +45,7 @@ def install(only_print: bool, manager: str | None, tray: bool | None, vault: Pat
 def uninstall(vault: Path | None) -> None:
     """Stop the service and remove its files. Results and the queue stay."""
     # A vault that has been deleted may still have a service.
-    removed = service.uninstall(path_on_disk(vault) if vault else find_root())
+    removed = service.uninstall(path_on_disk(vault) if vault else root_for(None))
     say("\n".join(f"Removed {file}" for file in removed) or "No service is installed for this vault.")
 
 
@@ -55,7 +54,7 @@ def uninstall(vault: Path | None) -> None:
 @format_option
 def status(vault: Path | None, output: OutputFormat) -> None:
     """Say whether the service is installed and running."""
-    state = service.service_state(find_root(vault))
+    state = service.service_state(root_for(vault))
     if output == "json":
         print_json("service", dataclasses.asdict(state) | {"file": str(state.file)})
     elif not state.installed:

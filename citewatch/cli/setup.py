@@ -2,11 +2,10 @@ from pathlib import Path
 
 import click
 
-from citewatch.cli.options import vault_option
+from citewatch.cli.options import root_for, vault_option
 from citewatch.cli.output import say
 from citewatch.setup import TARGETS, load_target
 from vault_adapter.errors import CitewatchError
-from vault_adapter.vault.discovery import find_root
 
 
 @click.command(epilog="\b\n" + "\n".join(f"{name:13}{summary}" for name, summary in TARGETS.items()))
@@ -18,7 +17,7 @@ def command(target: str, only_print: bool, remove: bool, vault: Path | None) -> 
     """Connect citewatch to another program, for this vault. All else in that program's settings stays."""
     if only_print and remove:
         raise CitewatchError("--print and --remove do not go together.", "Give one of them.")
-    root, module = find_root(vault), load_target(target)
+    root, module = root_for(vault), load_target(target)
     if only_print:
         say(module.preview(root).rstrip("\n"))
     elif remove:

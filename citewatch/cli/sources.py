@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from citewatch.cli.options import OutputFormat, format_option, vault_option, workspace_for
+from citewatch.cli.options import OutputFormat, format_option, typed, vault_option, workspace_for
 from citewatch.cli.output import print_json, progress, say
 from vault_workflows.reports.escape import count, one_line
 
@@ -24,7 +24,7 @@ def command(pages: tuple[str, ...], missing: bool, vault: Path | None, output: O
 
     It reads every page unless some are named. It writes nothing in the vault, and does not use the network.
     """
-    from vault_workflows.reports.unchecked import unchecked_lines, why_unchecked
+    from vault_workflows.reports.unchecked import WANTS_A_SOURCE, why_unchecked
     from vault_workflows.sources.works import cited_works
 
     ws = workspace_for(vault, pages[0] if pages else None, write=False, loose=True)
@@ -49,10 +49,14 @@ def command(pages: tuple[str, ...], missing: bool, vault: Path | None, output: O
     by_state = ", ".join(f"{number:,} {state}" for state, number in states.most_common())
     say(f"{count(len(works), 'work')} cited: {by_state or 'none'}.", bold=True)
     if fetchable := sum(work.can_be_fetched for work in works):
-        say(f"  `citewatch fetch {'PAGE' if pages else '--all'}` would try to get {fetchable:,} of them.")
-    say(f"Coverage: {tally.claims}.", bold=True)
-    for line in unchecked_lines(tally):
-        say(f"  {line}")
+        named = " ".join(typed(ws.vault.root / path) for path in paths) if pages else "--all"
+        say(f"  `citewatch fetch {named}` would try to get {fetchable:,} of them.")
+    # No judge runs here, so the other reasons could differ from those of the last audit.
+    waiting = {reason: number for reason, number in why_unchecked(tally).items() if reason in WANTS_A_SOURCE}
+    claims = count(tally.claims.claims, "claim")
+    say(f"Of {claims}, {sum(waiting.values()):,} unchecked for want of a source.", bold=True)
+    for reason, number in waiting.items():
+        say(f"  {number:,}: {reason.why}")
 
 
 def _print_work(work: "Work") -> None:

@@ -3,11 +3,10 @@ from pathlib import Path
 
 import click
 
-from citewatch.cli.options import OutputFormat, format_option, vault_option
+from citewatch.cli.options import OutputFormat, format_option, root_for, vault_option
 from citewatch.cli.output import print_json, say
 from daemon.control.status import read_status
 from daemon.queue.messages import Message, progress_words
-from vault_adapter.vault.discovery import find_root
 from vault_workflows.reports.escape import count, one_line
 
 _COLOURS = {"clean": "green", "working": "blue", "problems": "red", "paused": "yellow", "stopped": None}
@@ -18,7 +17,7 @@ _COLOURS = {"clean": "green", "working": "blue", "problems": "red", "paused": "y
 @format_option
 def command(vault: Path | None, output: OutputFormat) -> None:
     """Show the daemon's state, its queue, the pages by result, and today's spending."""
-    status = read_status(find_root(vault))
+    status = read_status(root_for(vault))
     if output == "json":
         print_json("status", status.to_json())
         return

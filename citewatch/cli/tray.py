@@ -2,18 +2,17 @@ from pathlib import Path
 
 import click
 
-from citewatch.cli.options import vault_option
+from citewatch.cli.options import root_for, vault_option
 from citewatch.tray.availability import FALLBACK, tray_problem
 from daemon.control.instance_lock import HeldError, hold
 from vault_adapter.errors import CitewatchError
-from vault_adapter.vault.discovery import find_root
 
 
 @click.command()
 @vault_option
 def command(vault: Path | None) -> None:
     """Show the daemon's state in the system tray. It needs the `tray` extra."""
-    root = find_root(vault)
+    root = root_for(vault)
     if problem := tray_problem():
         raise problem
     try:

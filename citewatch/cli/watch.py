@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from citewatch.cli.options import judge_option, vault_option
+from citewatch.cli.options import judge_option, root_for, vault_option
 from citewatch.cli.output import say
-from vault_adapter.vault.discovery import find_root
 
 if TYPE_CHECKING:
     from vault_workflows.settings.schema import JudgeName
@@ -25,7 +24,7 @@ def command(folder: Path | None, judge: "JudgeName | None", tray: bool, vault: P
     from daemon.workers.checks import any_still_running
     from vault_adapter.writing.safe_write import finish_writes
 
-    root = find_root(folder or vault)
+    root = root_for(folder or vault)
     view = WatchView(lambda: loop.ws)
     loop = Loop(root, judge, view.show)
     icon = _start_tray(root) if tray else None

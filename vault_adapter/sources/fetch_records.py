@@ -83,6 +83,19 @@ class FetchRecords:
             return relative_path(folder / record.file, self._vault.root)
         return None
 
+    def with_urls(self, text: str) -> str:
+        """Put the cited URL in place of each path of a copy in the state folder, which tells less."""
+        folder = self._vault.fetched_dir
+        if not folder:
+            return text
+
+        def url_of(path: re.Match[str]) -> str:
+            record = _read(folder / f"{path[1]}.json")
+            return record.url if record else path[0]
+
+        start = re.escape(relative_path(folder, self._vault.root))
+        return re.sub(f"{start}/{_COPY_NAME.pattern}", url_of, text)
+
     def _stored(self, name: str) -> list[FetchRecord]:
         files = []
         if self._vault.fetched_dir:

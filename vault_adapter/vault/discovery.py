@@ -6,10 +6,15 @@ from functools import cache
 from pathlib import Path
 
 from vault_adapter.errors import CitewatchError
+from vault_adapter.files.git import repository_root
 from vault_adapter.files.listing import path_on_disk
 from vault_adapter.files.toml_config import load_toml
 from vault_adapter.vault.conventions import CONVENTIONS_FILE, Conventions
 from vault_adapter.vault.layout import Layout, detect_layout, find
+
+
+class NoVaultError(CitewatchError):
+    """Nothing was named, and the search found none."""
 
 
 def find_root(given: Path | None = None, page: str | None = None) -> Path:
@@ -94,6 +99,19 @@ def files_by_vault(names: Iterable[str], given: Path | None = None) -> dict[Path
     return vaults or {vault_of(path_on_disk(Path.cwd())) or Path.cwd(): []}
 
 
+def code_by_vault(names: Iterable[str], given: Path | None = None) -> dict[Path, list[str]]:
+    """Give each vault the files that lie in its repository and in no vault, since it may cite them."""
+    top = repository_root(path_on_disk(given or Path.cwd()))
+    if top is None:
+        return {}
+    here = find_root(given) if given else root_above(path_on_disk(Path.cwd()))
+    roots = [here] if here else vaults_below(top)
+    files = [path_on_disk(Path(name).parent) / Path(name).name for name in names]
+    in_a_vault = cache(lambda folder: any(map(folder.is_relative_to, roots)))
+    code = [file for file in files if file.is_relative_to(top) and not in_a_vault(file.parent)]
+    return {root: [Path(os.path.relpath(file, root)).as_posix() for file in code] for root in roots if code}
+
+
 def _whole_vault(folder: Path) -> Path:
     """Return the vault of which `folder` is only the pages, or else `folder`.
 
@@ -136,7 +154,7 @@ def _only_one(found: list[Path], folder: Path, searched: str) -> Path:
     if found:
         names = ", ".join(root.name for root in found)
         raise CitewatchError(f"{folder} holds several vaults: {names}.", "Choose one with --vault DIR.")
-    raise CitewatchError(
+    raise NoVaultError(
         f"No vault was found {searched}.", "Name one with --vault DIR, or make one with `citewatch init`."
     )
 

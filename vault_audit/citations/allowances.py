@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from datetime import date
 
 from vault_adapter.citations.model import Citation
+from vault_adapter.patterns import lazy
 from vault_adapter.sources.fetch_records import FetchRecord
 from vault_audit.citations.cited_works import day_cited
 from vault_audit.citations.claims.cover import Cover
@@ -17,6 +18,9 @@ from vault_audit.core.finding import Finding
 
 _MISQUOTES = ("quote-altered", "quote-edited", "quote-not-found")
 _DAYS_ARCHIVED_BEFORE = 31
+_NEWER = "The copy, of {day}, is newer than the claim, so the source may have changed."
+NEWER_COPY = lazy(" " + _NEWER.format(day=r"[\d-]+"))
+"""Every mismatch with a page that was fetched just now says this, so a list of them says it once."""
 
 
 def with_allowance(cover: Cover, seen: Iterable[Observation]) -> list[Observation]:
@@ -100,7 +104,7 @@ def _caveat(record: FetchRecord, cited: str) -> str:
     day = record.changed or record.fetched
     # A page that gives no date cited its source before that was fetched.
     if day > cited:
-        return f"The copy, of {day}, is newer than the claim, so the source may have changed."
+        return _NEWER.format(day=day)
     if record.archived and _days_between(day, cited) > _DAYS_ARCHIVED_BEFORE:
         return f"The archived copy, of {day}, is older than the claim, so the source may have changed."
     return ""

@@ -11,8 +11,10 @@ from vault_adapter.errors import CitewatchError
 from vault_adapter.files.git import busy, changed_since, in_git
 from vault_adapter.files.git_process import ask_git, git, run_git, run_git_with_hooks
 from vault_adapter.files.read import SOURCE_LIMIT, read_bytes
+from vault_adapter.vault.conventions import CONVENTIONS_FILE
 from vault_adapter.vault.silenced import SILENCING_FILES
 from vault_adapter.writing.gitignore import GITIGNORE
+from vault_workflows.fixes.init import ADOPTED
 from vault_workflows.reports.escape import count, one_line
 from vault_workflows.state.undo_log import Change, ChangeLog, digest, line_digests
 from vault_workflows.workspace.workspace import Workspace
@@ -21,6 +23,7 @@ _CONVENTIONAL = re.compile(r"(?:feat|fix|chore|docs|refactor|test|style|build|ci
 _PREFIX = re.compile(r"\[[\w -]{1,20}\] |[\w-]{1,20}: ")
 _OWN_LINES = {
     GITIGNORE: re.compile(rb"!?(?:.*/)?[Aa]udit-.*\.md"),
+    CONVENTIONS_FILE: re.compile(re.escape(ADOPTED.strip().encode())),
     **dict.fromkeys(SILENCING_FILES, re.compile(rb".*")),
 }
 _LOG_LINE = re.compile(rb"|# Log|## \[.*\] audit \| .*|(?:Report|Fixed|Cross-model): .*")

@@ -60,7 +60,7 @@ or says what it shows:
 
 A text source needs a line range, a PDF a page, and a transcript a time such as `[12:30]`.
 """
-_ADOPTED = "# This file makes the folder a wiki for citewatch, and may hold its conventions.\n"
+ADOPTED = "# This file makes the folder a wiki for citewatch, and may hold its conventions.\n"
 _LINK_RULES = """\
 # Link style: {style}
 
@@ -110,7 +110,7 @@ def make_wiki(ws: Workspace, style: LinkStyle) -> list[str]:
     """Add what the convention has and the folder lacks, and say what that was."""
     vault = ws.vault
     if has_its_own_layout(vault):
-        added = not vault.is_wiki and ws.writer.add(CONVENTIONS_FILE, _ADOPTED.encode())
+        added = not vault.is_wiki and ws.writer.add(CONVENTIONS_FILE, ADOPTED.encode())
         return [CONVENTIONS_FILE] if added else []
     pages = vault.pages_dir if vault.layout == "convention" else "wiki/pages"
     home = pages.removesuffix("pages") if pages.endswith("pages") else ""

@@ -14,7 +14,7 @@ from vault_adapter.errors import CitewatchError, UnreadableError
 from vault_adapter.formats.registry import read_source
 from vault_adapter.markdown.page import Page
 from vault_adapter.sources.fetch_records import FetchRecord
-from vault_adapter.sources.urls import work_url
+from vault_adapter.sources.urls import canonical, work_url
 from vault_audit.core.web.client import PoliteClient
 from vault_audit.core.web.getting import routes
 from vault_audit.core.web.getting.model import Copy, NoCopyError, Wanted
@@ -63,7 +63,9 @@ def fetch_all(
 def fetch_one(ws: Workspace, url: str, page: Page, run: str) -> None:
     """Fetch a URL that a page cites, as a repair. Raises CitewatchError if that brings no sound copy."""
     url = work_url(url)
-    work = next((one for one in missing_urls(ws, [page]) if one.url == url), Missing(url))
+    work = next(
+        (one for one in missing_urls(ws, [page]) if canonical(one.url) == canonical(url)), Missing(url)
+    )
     doubts: list[str] = []
 
     def refuse(doubt: str) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from vault_adapter.sources.fetch_records import FetchRecord, Outcome
+from vault_audit.core.web.client import host_of
 from vault_workflows.reports.escape import count
 
 LABELS: dict[Outcome, str] = {
@@ -16,6 +17,8 @@ LABELS: dict[Outcome, str] = {
     "refused": "refused",
     "no-answer": "no answer",
 }
+_CAUSES_TOLD = 5
+_MANY_HOSTS = 3
 
 
 def remark(record: FetchRecord) -> str:
@@ -36,3 +39,21 @@ def totals(records: Sequence[FetchRecord], wanted: int) -> str:
     if not rest:
         return f"{said}."
     return f"{said}. The rest: {', '.join(rest)}."
+
+
+def unanswered(records: Sequence[FetchRecord]) -> list[str]:
+    """Say why some works got no answer, each cause once."""
+    failed = [record for record in records if record.outcome == "no-answer"]
+    if not failed:
+        return []
+    causes = list(dict.fromkeys(record.note for record in failed))
+    # What citewatch itself refused says nothing of the network.
+    is_all = all(record.outcome in ("no-answer", "refused") for record in records)
+    if is_all and len({host_of(record.url) for record in failed}) >= _MANY_HOSTS:
+        return [causes[0], "No host answered, so this machine may be offline. Run this again when it is not."]
+    lines = causes[:_CAUSES_TOLD]
+    if causes[_CAUSES_TOLD:]:
+        lines.append(
+            f"And {count(len(causes) - _CAUSES_TOLD, 'other cause')}, which `citewatch sources` lists."
+        )
+    return [*lines, "Those with no answer are tried again on the next run."]

@@ -12,7 +12,7 @@ from vault_adapter.citations.unread import unread_citations
 from vault_adapter.errors import UnreadableError
 from vault_adapter.markdown.page import Page
 from vault_adapter.sources.source_page import declared_sources
-from vault_adapter.sources.urls import doi_of
+from vault_adapter.sources.urls import canonical, doi_of
 from vault_adapter.tracking.tracked_vault import TrackedVault
 from vault_audit.citations.cited_works import day_cited, description, look_for
 from vault_audit.citations.surroundings import surroundings
@@ -77,7 +77,9 @@ def hosts_asked(ws: Workspace, missing: Sequence[Missing]) -> Counter[str]:
 
 def _collect(page: Page, view: TrackedVault, line: int | None, found: dict[str, Missing]) -> None:
     def note(target: Target, also: tuple[Target, ...], citation: Citation | None) -> list[Missing]:
-        works = [found.setdefault(url, Missing(url)) for url in _urls_to_fetch(target, also, page, view)]
+        # Addresses that differ only in a tracking parameter, say, have one copy.
+        urls = _urls_to_fetch(target, also, page, view)
+        works = [found.setdefault(canonical(url), Missing(url)) for url in urls]
         for work in works:
             work.citations += len(citation.anchors) if citation else 1
             work.days.append(day_cited(page, citation) or _day_saved(page, view))

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from vault_adapter.citations.model import Reference
 from vault_adapter.markdown.page import Page
 from vault_adapter.sources.source_page import DeclaredSource
-from vault_adapter.sources.urls import cached_stem, video_id
+from vault_adapter.sources.urls import cached_stem, canonical, video_id
 from vault_audit.citations.cited import PageSources, ResolvedReference, real_citations
 from vault_audit.citations.claims.page_sources import page_sources
 from vault_audit.core.reasons import Reason
@@ -77,11 +77,12 @@ def _add_page(ws: Workspace, page: Page, result: PageResult, works: dict[str, Wo
         for reference in references:
             lead = cited.lead(reference)
             name = _name_of(reference, lead)
-            if name not in works:
-                works[name] = _work(ws, name, lead)
-            if works[name].pages[-1:] != [page.path]:
-                works[name].pages.append(page.path)
-            names.add(name)
+            key = canonical(name) if name in lead.urls else name
+            if key not in works:
+                works[key] = _work(ws, name, lead)
+            if works[key].pages[-1:] != [page.path]:
+                works[key].pages.append(page.path)
+            names.add(key)
         return names
 
     by_citation = [names_of(citation.reading.references) for citation in real_citations(page, view)]

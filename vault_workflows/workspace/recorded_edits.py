@@ -57,7 +57,7 @@ def _recorded(
     ws: "Workspace", path: str, old: bytes | None, new: bytes, kind: ChangeKind, summary: str, run: str | None
 ) -> Iterator[None]:
     """Record a change before it is made, so that no crash leaves one that cannot be undone."""
-    if not ws.write:
+    if not ws.may_edit:
         raise WriteError(f"{path} was not written, as --no-write was given.", "Leave that flag out.")
     with closing(ChangeLog(ws.vault.root)) as log:
         number = log.record(run or new_run(), kind, path, summary, old, new)

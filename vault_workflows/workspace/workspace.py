@@ -47,6 +47,9 @@ class Workspace:
         self.judge = settings.chosen_judge
         self.write = write
         """Whether the vault may be written."""
+        self.may_edit = write
+        """Whether a fix may change a page. A file in no vault can be mended, though it gets no report."""
+        self.is_loose = loose
         self.now = now
         self.fetched_dir = fetched_dir(path_on_disk(root))
         self.vault = Vault(

@@ -1,3 +1,4 @@
+import click
 import pytest
 
 from tests.conftest import PUMP, citing, codes, verdicts
@@ -41,7 +42,7 @@ def test_fix_clears_the_example_vaults_mechanical_faults_and_undo_restores_every
     ]
     assert "holds 46 litres" in example.read("wiki/pages/kiln.md")
     assert '[^8]: [[kiln-manual]] §1 The kiln L7 — "The walls are made' in example.read("wiki/pages/kiln.md")
-    assert "-[^3]: [[kiln-manual]] §2 L23" in shown
+    assert "-[^3]: [[kiln-manual]] §2 L23" in click.unstyle(shown)
     assert "Fixed: 1 quote-altered" in example.read("wiki/log.md")
     assert cli("undo", "--vault", example.root).code == 0
     assert pages_of(example) == before

@@ -113,6 +113,6 @@ def test_sources_lists_what_claims_wait_for_and_accounts_for_each(pump, web, cli
     cli("fetch", "--all", "--yes", "--vault", pump.root)
     said = cli("sources", "--missing", "--vault", pump.root).out
     assert "HTTP 403. Save it by hand as assets/" in said
-    assert "1 unchecked: It cites a URL that gave no copy." in said
+    assert "1: It cites a URL that gave no copy." in said
     assert open_page not in said
     assert "raw/pump.md" not in said

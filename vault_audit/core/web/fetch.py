@@ -1,6 +1,7 @@
 """Fetch from the web. A URL from a vault is untrusted, so each redirect is checked first."""
 
 import ipaddress
+import re
 import socket
 import threading
 import time
@@ -138,10 +139,13 @@ def request(
         try:
             fetched = _get(here, addresses, accept, cookies, settings, deadline, transport)
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
-            why = str(error) or type(error).__name__
+            why = re.sub(r"^\[\w+ -?\d+\] ", "", str(error)).rstrip(".") or type(error).__name__
             if isinstance(error, httpx2.TimeoutException) or time.monotonic() >= deadline:
                 why = f"no full answer in {settings.timeout:g} s"
-            raise FetchError("unreachable", f"{url} could not be fetched: {why}.", "Try it later.") from error
+            what = f"{url} could not be fetched"
+            if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
+                what = f"{here.netloc.decode('ascii')} could not be reached"
+            raise FetchError("unreachable", f"{what}: {why}.", "Try it later.") from error
         if fetched.status not in BUSY:
             seconds_left = deadline - time.monotonic()
         return fetched

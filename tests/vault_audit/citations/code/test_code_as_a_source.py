@@ -168,6 +168,27 @@ def test_a_link_does_not_lead_to_what_is_ignored_or_outside(project, check, tmp_
     assert not any(one["source"] for one in page["citations"])
 
 
+def test_a_block_quote_that_cites_code_as_it_goes_is_the_writer_s_own(check):
+    text = "> The gate is at fault, as it reads the level once\n> (`src/gate.py:5`), so a flood is missed."
+    assert codes(check(text)) == []
+    assert codes(check("> The gate is never opened on a Sunday morning\n> (`src/gate.py:5`)")) == [
+        "quote-not-found"
+    ]
+
+
+@pytest.mark.parametrize("flags", [(), ("--vault", "wiki"), ("--format", "json")])
+def test_a_file_of_code_stands_for_the_pages_that_cite_it(project, cli, monkeypatch, flags):
+    project.put("wiki/gate.md", "# Gate\n\n`close_gate` (`src/gate.py:10-11`) lowers the winch.\n")
+    project.put("src/other.py", "X = 1\n")
+    project.commit_all("wiki")
+    project.put("src/gate.py", PADDING + GATE)
+    project.put("src/other.py", "X = 2\n")
+    monkeypatch.chdir(project.root)
+    arguments = ("audit", "--judge", "none", "--no-write", *flags, "--files")
+    assert "code-moved" in cli(*arguments, "src/gate.py").out
+    assert "gate.md" not in cli(*arguments, "src/other.py").out
+
+
 def test_a_submodule_is_a_source_and_its_absence_is_said_once(project, check, cli, tmp_path):
     winch = Folder(tmp_path / "winch")
     winch.put("drum.py", "TURNS = 240\n")
@@ -181,6 +202,8 @@ def test_a_submodule_is_a_source_and_its_absence_is_said_once(project, check, cl
         file.unlink()
     said = cli(*arguments).out
     assert said.count("git submodule update") == 1
+    assert said.count("The submodule vendor/winch is not checked out.") == 1
+    assert "vendor/winch is not" in cli("audit", "gate", *arguments[2:]).out
     assert "source-missing" not in said
 
 
