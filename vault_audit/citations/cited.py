@@ -9,6 +9,7 @@ from vault_adapter.errors import UnreadableError
 from vault_adapter.formats.source import NoTextError, Source
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.ranges import Span
+from vault_adapter.patterns import lazy
 from vault_adapter.sources.fetch_records import FetchRecord
 from vault_adapter.sources.source_lines import is_file_name
 from vault_adapter.sources.source_page import DeclaredSource
@@ -20,6 +21,8 @@ from vault_audit.core.document.document import Document
 from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.reasons import Reason
 from vault_audit.core.result import Verdict
+
+_BARE_ADDRESS = lazy(r"(?:[a-z\d-]+\.)+(?:com|org|net|edu|gov|io)/")
 
 
 class ResolvedReference(NamedTuple):
@@ -181,7 +184,7 @@ class PageSources:
         if found.paths and not all(map(vault.is_page, found.paths)):
             return found._replace(paths=tuple(path for path in found.paths if not vault.is_page(path)))
         among_notes = not is_file_name(name) and vault.layout == "plain" and not vault.is_wiki
-        vague = declared.tentative or among_notes
+        vague = declared.tentative or among_notes or bool(_BARE_ADDRESS.match(name))
         if found.paths or found.problem in ("not-source", "no-bibliography") or (vague and not found.via):
             return Resolution((), f"The text of {name} is not at hand. Put it in raw/.", problem="no-text")
         return found._replace(problem="no-text") if vague and found.problem == "missing" else found

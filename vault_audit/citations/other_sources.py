@@ -37,7 +37,8 @@ _SOURCES_CUT = 3
 _MOST_ON_A_PAGE = 50
 _SMALL_FILES, _SMALL_BYTES = 500, 4 * MB
 """A vault with no more files, and no larger sources, is searched whole in every audit."""
-_HEDGE = finder("hedges", "conditions")
+_HEDGE = finder("hedges", "conditions", "partial")
+_STRONG = finder("required", "universal")
 
 
 class _Wanted(NamedTuple):
@@ -130,7 +131,8 @@ def _backing(wanted: _Wanted, source: Source) -> Iterator[Nearby]:
     for sentence, share, rank in document.index.best(claim.terms, 5):
         # A detail is found in many places by chance, so the words around it have to agree.
         shared = (claim.terms - detail) & sentence.terms
-        if len(shared) < _FEWEST_TERMS or len(sentence.text) > _LONGEST or is_disowned(document, sentence):
+        words = sum(not term[0].isdigit() for term in shared)
+        if words < _FEWEST_TERMS or len(sentence.text) > _LONGEST or is_disowned(document, sentence):
             continue
         if wanted.finding.code in _OF_A_DETAIL:
             is_backed = max(share, rank) >= _AROUND_A_DETAIL and _has_the_detail(wanted, sentence)
@@ -156,6 +158,8 @@ def _says_as_much(claim: Sentence, passage: Sentence) -> bool:
     if bool(claim.negations) != bool(passage.negations):
         return False
     if _HEDGE.search(passage.text) and not _HEDGE.search(claim.text):
+        return False
+    if _STRONG.search(claim.text) and not _STRONG.search(passage.text):
         return False
     stated = [one for one in claim.figures if not one.is_spelled]
     return all(any(backs(theirs, mine) for theirs in passage.figures) for mine in stated)

@@ -58,7 +58,8 @@ class Comparison(NamedTuple):
     def restoring(self, leftover: Leftover) -> tuple[Fix, ...]:
         """Offer the source's words in place of the claim's, if both are a few plain words."""
         (start, end), right = leftover.my_span, self.theirs(leftover)
-        if leftover.is_first or self.claim.written[start:end] != self.mine(leftover):
+        is_swap = len(leftover.mine) == len(leftover.theirs) == 1
+        if (leftover.is_first and not is_swap) or self.claim.written[start:end] != self.mine(leftover):
             return ()
         # The next word may have to change too, as in "cracks" and "may crack".
         if self.claim.words_at(leftover.next_word) != self.passage.words_at(leftover.their_next_word):

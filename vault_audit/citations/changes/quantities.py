@@ -9,11 +9,12 @@ from vault_audit.citations.codes import CLAIM_OVERSTATED, CLAIM_UNSUPPORTED
 from vault_audit.core.document.alignment import Leftover
 from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.document.stance import is_example
-from vault_audit.core.text.amounts import backs
+from vault_audit.core.text.amounts import backs, with_implied
 from vault_audit.core.text.figures import Figure
 from vault_audit.core.text.words import finder
 
 _LIMITS = finder("limits", "over", "under", "or_over", "or_under", "about")
+_NEAR_COPY = 0.65
 
 
 def changed_figure(pair: Comparison, leftover: Leftover) -> Alteration | None:
@@ -26,6 +27,9 @@ def changed_figure(pair: Comparison, leftover: Leftover) -> Alteration | None:
         return None
     if (figure.is_specific and not pair.source.holds(figure)) or is_example(pair.claim, figure.start):
         return None
+    # A version is of whatever the rest of its sentence speaks of.
+    if figure.is_label and pair.alignment.likeness < _NEAR_COPY:
+        return None
     # "One" and "first" are as often no figures.
     if any(one.is_spelled and one.value == 1 for one in (figure, rival)) and not leftover.is_pinned:
         return None
@@ -34,6 +38,7 @@ def changed_figure(pair: Comparison, leftover: Leftover) -> Alteration | None:
 
     # The claim may have it from a like sentence, or from a part of this one that it leaves out.
     elsewhere = [one for other in pair.others for one in other.figures]
+    elsewhere += with_implied(pair.passage.visible, pair.passage.figures)[len(pair.passage.figures) :]
     for other in pair.alignment.leftovers:
         if not _figures_in(pair.claim, other.my_span):
             elsewhere += _figures_in(pair.passage, other.their_span)

@@ -87,6 +87,9 @@ def dropped_hedge(pair: Comparison, leftover: Leftover) -> Alteration | None:
     hedge = _HEDGES.search(pair.theirs(governing)) if governing and governing.theirs else None
     if not governing or not hedge or _OPENS_AN_ASIDE.search(pair.passage.visible, 0, governing.their_span[0]):
         return None
+    # "It never does" is no "it may" with the hedge left out.
+    if negations_in(pair.mine(governing), pair.claim.text):
+        return None
     if _QUALIFIED.search(pair.my_context) or is_condition(pair.claim) or pair.claim.kind == "row":
         return None
     if any(one.terms >= pair.claim.terms and not _HEDGES.search(one.text) for one in pair.others):

@@ -6,10 +6,12 @@ from vault_audit.citations.changes.comparison import FEW, Alteration, Comparison
 from vault_audit.citations.claims.flag import cutting
 from vault_audit.citations.codes import CLAIM_OVERSTATED, CLAIM_UNSUPPORTED
 from vault_audit.core.document.alignment import Leftover
+from vault_audit.core.document.lexicon import Lexicon
 from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.document.stance import is_example
 from vault_audit.core.text.language import is_english
 from vault_audit.core.text.lists import is_an_item
+from vault_audit.core.text.names import names_in
 from vault_audit.core.text.telling_words import Word
 from vault_audit.core.text.terms import COMMON, terms
 
@@ -33,6 +35,8 @@ def changed_name(pair: Comparison, leftover: Leftover) -> Alteration | None:
     if any(word.is_figure for word in leftover.theirs[:1]) or _is_in(mine, pair.page.title):
         return None
     if _is_in(mine, pair.their_context) or _is_in(theirs, pair.my_context) or _are_one_word(mine, theirs):
+        return None
+    if _is_short_for(mine, theirs) or _is_short_for(theirs, mine):
         return None
     return pair.replaced(CLAIM_UNSUPPORTED, leftover)
 
@@ -73,6 +77,10 @@ def _is_a_name(sentence: Sentence, word: Word) -> bool:
     looks_like_one = bool(kinds) or (is_capital and (before.isalpha() or before in ("/", ",")))
     # Some languages give every noun a capital.
     return looks_like_one and is_english(sentence.text)
+
+
+def _is_short_for(short: str, long: str) -> bool:
+    return any(name.kind != "proper" and Lexicon(long).has(name) for name in names_in(short))
 
 
 def _is_in(words: str, context: str) -> bool:

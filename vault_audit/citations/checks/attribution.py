@@ -44,6 +44,9 @@ def _check_figure(cover: Cover, claim: Claim, figure: Figure) -> Iterator[Observ
     subject = _subject(sentence, figure)
     if sentence.kind == "row" and sentence.cell_at(figure.start) is sentence.cells[0]:
         return
+    if sentence.kind != "row" and any(_is_beside(figure, one) for one in sentence.figures):
+        return
+    row_name = frozenset(terms(sentence.cells[0].text)) if sentence.cells else None
     mentions = []
     for source in cover.covering(claim).sources:
         for _, (holder, one) in zip(
@@ -52,6 +55,8 @@ def _check_figure(cover: Cover, claim: Claim, figure: Figure) -> Iterator[Observ
             about = subject & (_subject(holder, one) | _around(holder))
             if source.has_pages:
                 # Which head a PDF's column stands under is a guess, so only its row counts.
+                if row_name and row_name <= holder.terms:
+                    return
                 about |= subject & holder.terms - frozenset(
                     terms(" ".join(each.written for each in holder.figures))
                 )
@@ -83,6 +88,13 @@ def _check_figure(cover: Cover, claim: Claim, figure: Figure) -> Iterator[Observ
         message += f", and {rival.written} to this"
         fixes = correction(sentence, figure, nearby.sentence, rival)
     yield flag(CLAIM_UNSUPPORTED, sentence, (figure.start, figure.end), f"{message}.", nearby, fixes=fixes)
+
+
+def _is_beside(figure: Figure, other: Figure) -> bool:
+    """With two figures of a kind, as in "49 against 46", words do not tell which one a sentence is about."""
+    if other.amount == figure.amount or other.is_label or other.is_year != figure.is_year:
+        return False
+    return other.units == figure.units and not (other.counts and figure.counts)
 
 
 def _subject(sentence: Sentence, figure: Figure) -> frozenset[str]:

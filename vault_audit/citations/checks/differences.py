@@ -35,7 +35,7 @@ _LEAST_LIKENESS = 0.4
 
 
 def check_differences(cover: Cover, claim: Claim) -> Iterator[Observation]:
-    nearest = [one for one in cover.nearest(claim) if one.sentence.kind not in ("code", "heading")]
+    nearest = [one for one in cover.nearest(claim) if one.sentence.kind not in ("code", "heading", "html")]
     if not nearest or nearest[0].share < _LEAST_SHARE or not cover.covering(claim).can_accuse:
         return
     # A changed word may have drawn the search to another sentence.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from vault_adapter.formats.source import Source, has_hole
+from vault_adapter.patterns import lazy
 from vault_audit.citations.claims.cover import Cover
 from vault_audit.citations.claims.find import Claim
 from vault_audit.citations.claims.flag import cutting, flag
@@ -29,6 +30,9 @@ NAME_NOT_IN_SOURCE = Code(
 )
 
 _NAMED = 3
+_CAPITALS_MEAN_LITTLE = ("de", "th", "zh", "ja", "ko", "hi", "ar", "he", "fa")
+"""German gives every noun a capital, and a script without capitals gives one to any English term."""
+_OWNER = lazy(r"(?:[A-Z][\w+#]*[ -])?\Z")
 
 
 def check_names(cover: Cover, claim: Claim) -> Iterator[Observation]:
@@ -43,15 +47,15 @@ def check_names(cover: Cover, claim: Claim) -> Iterator[Observation]:
     language = _language(sentence.text, covering.sources[0])
     if language is None:
         return
-    # German gives every noun a capital.
-    absent = [name for name in absent if name.kind != "proper" or language != "de"]
+    if language in _CAPITALS_MEAN_LITTLE:
+        absent = [name for name in absent if name.kind != "proper"]
     absent = [name for name in absent if name.kind == "proper" or not is_example(sentence, name.start)]
     absent = [name for name in absent if name.kind != "acronym" or not _is_spelled_out(name, sentence.text)]
     if not absent:
         return
 
     absent.sort(key=lambda name: name.may_be_shorthand)
-    words = list(dict.fromkeys(name.written for name in absent))
+    words = list(dict.fromkeys(_in_full(name, sentence.visible) for name in absent))
     listed = ", ".join(f"“{word}”" for word in words[:_NAMED]) + " and more" * (len(words) > _NAMED)
     message = f"{listed} {'is' if len(words) == 1 else 'are'} not in {covering.named}."
     span, shown = (absent[0].start, absent[0].end), next(iter(cover.nearest(claim)), None)
@@ -74,6 +78,14 @@ def check_names(cover: Cover, claim: Claim) -> Iterator[Observation]:
     )
 
 
+def _in_full(name: Name, sentence: str) -> str:
+    """A version is told with what it is a version of."""
+    owner = _OWNER.search(sentence, max(name.start - 30, 0), name.start)
+    if owner and name.kind == "version":
+        return owner[0] + name.written
+    return name.written
+
+
 def _is_spelled_out(name: Name, claim: str) -> bool:
     return f"({name.written})" in claim or Lexicon(claim.replace(name.written, " ")).has(name)
 
@@ -83,11 +95,13 @@ def _is_in(sources: tuple[Source, ...], name: Name, claim: Claim) -> bool:
 
 
 def _is_the_pages_own(cover: Cover, claim: Claim, name: Name) -> bool:
-    """Tell whether it is the page's subject, a link, a tag, or a word that the page has in lower case."""
+    """Tell whether it is the page's subject, a link, a tag, maths, or a word that it has in lower case."""
     page, at = cover.page, claim.sentence.start + name.start
     if cover.is_in_marker(at):
         return True
     if page.text[at - 1 : at] in ("#", "@") or any(link.start <= at < link.end for link in page.links):
+        return True
+    if any(one.start <= at < one.end and one.kind.endswith("math") for one in page.verbatim):
         return True
     if name.kind == "proper" and f" {name.written.lower()}" in page.prose:
         return True

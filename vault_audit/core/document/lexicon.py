@@ -34,14 +34,21 @@ class Lexicon:
         if len(squeezed) > _SHORT and squeezed in self._squeezed:
             return True
         if name.kind == "identifier" and not _NUMERONYM.fullmatch(word):
-            # `client.run` may be written as `run`, on a client.
-            return "." in word and all(part in self._text for part in word.split("."))
+            return self._has_identifier(word)
         if self._has_word(squeezed) or self._abbreviates(squeezed, name):
             return True
         stems = terms(word)
         if name.kind == "proper" and stems and any(one.startswith(stems[0][:5]) for one in self._words):
             return True
         return self._has_in_short(name, sentence)
+
+    def _has_identifier(self, word: str) -> bool:
+        """`client.run` may be written as `run`, and `LIB_OPEN_DOOR_LATCH` without its family's prefix."""
+        if "." in word:
+            return all(part in self._text for part in word.split("."))
+        if word.count("_") > 2 and word.partition("_")[2] in self._text:
+            return True
+        return word.endswith("y") and f"{word[:-1]}ies" in self._text
 
     def _has_word(self, word: str) -> bool:
         if word.isalpha():

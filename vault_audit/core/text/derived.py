@@ -40,7 +40,7 @@ def _results(
     for one in operands:
         if percent and one.is_percent:
             yield 100 - one.value, f"100% − {one.written}", True
-        if not percent and not one.is_percent:
+        if not percent and not one.is_percent and (one.value != 1 or not one.is_label):
             for period in periods:
                 yield one.value * period, f"{one.written} × {period}", True
                 yield one.value / period, f"{one.written} ÷ {period}", True

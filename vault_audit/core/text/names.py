@@ -17,6 +17,8 @@ _CANDIDATE = lazy(
 _IN_CODE = lazy(r"(?<![\w<{$])[A-Za-z_]\w{2,}")
 _SHAPED = lazy(r"[a-z][A-Z]|[^\W_]_[^\W_]|[A-Za-z]\d|\w\w\.\w\w|[A-Z]{2}[a-z]{2}")
 """What no ordinary word has: an inner capital, an underscore, a digit or a dot."""
+_SYMBOL = lazy(r"[^\W\d_](?:_[^\W_]{1,5}|[ᴬ-ᵪ⁰-ₜ²³¹]+\w{0,5})\Z")
+"""One letter with an index, as in `d_k` or `Kᵀ`. Maths is typeset in too many ways to be looked up."""
 _OPENS = lazy(r"(?:\A|[.:!?|;—–→>/\"“‘'«(\[]|\s-|\d\))[\W\0_]*\Z")
 _LABEL = lazy(r"[\W\0]*?(?:\*\*[^*]{1,80}\*\*|[^:—–|,.]{1,50}(?=:|\s[—–-]\s))")
 _EMPHASISED = lazy(r"\*{1,2}[^*]{1,80}\*{1,2}|[\"“][^\"”]{1,200}[\"”]")
@@ -65,7 +67,9 @@ def _in_code(code: str, offset: int) -> Iterator[Name]:
     is_one_name = " " not in code.strip()
     for found in _IN_CODE.finditer(code):
         is_alone = is_one_name and len(found[0]) >= len(code.strip("-.()@/ "))
-        if (is_alone or _SHAPED.search(found[0])) and found[0].lower() not in _EVERYDAY:
+        if found[0].lower() in _EVERYDAY or _SYMBOL.match(found[0]):
+            continue
+        if is_alone or _SHAPED.search(found[0]):
             yield Name(found[0], offset + found.start(), "identifier")
 
 
@@ -86,6 +90,8 @@ def _kind(text: str, word: str, start: int) -> NameKind | None:
 def _kind_by_shape(word: str) -> NameKind | None:
     lower = word.lower()
     if len(word) < 2 or lower in COMMON or lower in _EVERYDAY or lower.removesuffix("s") in _EVERYDAY:
+        return None
+    if _SYMBOL.match(word):
         return None
     capitals = sum(map(str.isupper, word))
     if "_" not in word and (

@@ -10,6 +10,7 @@ from vault_audit.core.text.words import word_set
 _FILLERS = word_set("fillers")
 _SAME = {"are": "is", "has": "have", "does": "do", "were": "was", "these": "this"}
 """Forms that only agree with their subject."""
+_BREAKS = ("-\n", "\u00ad\n")
 
 
 class Word(msgspec.Struct, frozen=True, gc=False):
@@ -24,7 +25,7 @@ class Word(msgspec.Struct, frozen=True, gc=False):
 def telling_words(tokens: Iterable[Token], text: str) -> list[Word]:
     """Leave out the words that never change the sense. `text` is what the tokens were read from."""
     words = []
-    for token in tokens:
+    for token in _unbroken(tokens, text) if "\n" in text else tokens:
         key = _SAME.get(token.key, token.key)
         if key in _FILLERS:
             # The A of "plan A" is no article.
@@ -35,3 +36,14 @@ def telling_words(tokens: Iterable[Token], text: str) -> list[Word]:
             key = key[:-1]
         words.append(Word(key, token.start, token.end, token.is_figure))
     return words
+
+
+def _unbroken(tokens: Iterable[Token], text: str) -> list[Token]:
+    """Join the halves of each word that a line's end has broken, as it often has in a PDF."""
+    whole: list[Token] = []
+    for token in tokens:
+        if whole and text[whole[-1].end : token.start] in _BREAKS and text[token.start].islower():
+            first = whole.pop()
+            token = Token(first.key + token.key, first.start, token.end, "word", first.glued)
+        whole.append(token)
+    return whole
