@@ -12,7 +12,7 @@ from vault_adapter.files.read import MB
 
 T = TypeVar("T")
 
-_READERS = 3
+_READERS = 4
 """Raise this whenever a reader gives other text for the same file."""
 _KEPT = 500 * MB
 _WAIT_SECONDS = 60

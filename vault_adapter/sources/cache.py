@@ -5,6 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from vault_adapter.errors import UnreadableError
 from vault_adapter.files.disk_cache import DiskCache
 from vault_adapter.files.read import MB, SOURCE_LIMIT, read_bytes
 from vault_adapter.formats.registry import format_of, read_source
-from vault_adapter.formats.source import PdfPage, Section, Source
+from vault_adapter.formats.source import LineMark, PdfPage, Section, Source
 from vault_adapter.markdown.page import Page
 from vault_adapter.sources.fetch_records import PARTIAL_SUFFIX, FetchRecords
 from vault_adapter.sources.folders import Folders
@@ -49,6 +50,10 @@ class _Extracted(NamedTuple):
     notes: tuple[tuple[int, int], ...]
     guesses: tuple[tuple[int, int], ...]
     unseen: str
+    line_marks: tuple[LineMark, ...]
+    includes: tuple[str, ...]
+    partial: bool
+    guessed_encoding: str
 
 
 class Sources:
@@ -177,10 +182,24 @@ class Sources:
         if not format.slow:
             return read_source(path, data, read_other)
 
-        def extract() -> _Extracted:
-            source = read_source(path, data)
-            return _Extracted._make(getattr(source, name) for name in _Extracted._fields)
+        # The files are read once, so that the digest is that of the very bytes that went into the text.
+        read_other = cache(read_other)
 
-        sha = hashlib.sha256(data).hexdigest()
-        stored = self._disk.get(f"{sha}.{format.name}", _Extracted, extract)
-        return replace(Source(path, format, sha, ""), **stored._asdict())
+        def digest_of(others: Sequence[str]) -> str:
+            # What a name leads to depends on the folder of the file that has it.
+            found = [(path, other, read_other(other)) for other in others]
+            return hashlib.sha256(ascii(found).encode()).hexdigest()
+
+        def extract() -> tuple[_Extracted, str]:
+            source = read_source(path, data, read_other)
+            fields = _Extracted._make(getattr(source, name) for name in _Extracted._fields)
+            return fields, digest_of(source.includes)
+
+        key = sha = hashlib.sha256(data).hexdigest()
+        while True:
+            stored, included = self._disk.get(f"{key}.{format.name}", tuple[_Extracted, str], extract)
+            now = digest_of(stored.includes)
+            if now == included:
+                return replace(Source(path, format, sha, ""), **stored._asdict())
+            # A file that it includes has changed, so the text is another.
+            key = hashlib.sha256((key + now).encode()).hexdigest()

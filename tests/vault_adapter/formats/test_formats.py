@@ -267,3 +267,14 @@ def test_a_book_is_extracted_once_until_it_changes_or_the_cache_is_damaged(wiki,
     assert wiki.workspace().sources.read("raw/a.pdf").text == first.text
     wiki.put("raw/a.pdf", pdf("Other words."))
     assert wiki.workspace().sources.read("raw/a.pdf").text == "Other words.\n"
+
+
+def test_a_paper_is_typeset_once_for_each_text_of_the_files_that_it_includes(wiki, monkeypatch):
+    calls = []
+    monkeypatch.setattr(cache, "read_source", lambda *given: calls.append(1) or read_source(*given))
+    for folder, words, typeset in [("a", "Red", 1), ("a", "Red", 1), ("a", "Blue", 2), ("b", "Green", 3)]:
+        wiki.put(f"raw/{folder}/main.tex", "It is\n\\input{part}")
+        wiki.put(f"raw/{folder}/part.tex", words)
+        source = wiki.workspace().sources.read(f"raw/{folder}/main.tex")
+        assert (source.text.split(), len(calls)) == (["It", "is", words], typeset)
+        assert source.line_of(source.text.index(words)) == 2

@@ -55,4 +55,4 @@ class _IncludedFiles:
         return self.texts[path]
 
 
-LATEX = Format("latex", (".tex", ".ltx"), read_latex, render=render)
+LATEX = Format("latex", (".tex", ".ltx"), read_latex, slow=True, render=render)
