@@ -25,6 +25,10 @@ _MOST_FAILURES = 3
 """So many in a row are a fault of the program, and not of the requests."""
 
 
+class _UnusableError(UnavailableError):
+    """The program ended well, but what it printed is not an answer."""
+
+
 class CallLedger(Protocol):
     def count_program_call(self, program: str, cap: int) -> int:
         """Count a call that is about to be made and give a ticket, or raise BudgetSpentError."""
@@ -62,7 +66,7 @@ class ProgramAsker:
         self._rest_until = 0.0
         self._failures = 0
         self._has_answered = False
-        self._notices: list[str] = []
+        self._notice = ""
         self._lock = threading.RLock()
 
     def calls_left(self) -> int:
@@ -71,27 +75,32 @@ class ProgramAsker:
     def notices(self) -> list[str]:
         """Return what the user has yet to be told. Each is given once, until calls have worked again."""
         with self._lock:
-            notices, self._notices = self._notices, []
-        return notices
+            notice, self._notice = self._notice, ""
+        return [notice] if notice else []
 
     def ask(self, request: Request[R]) -> R:
         """A reply that cannot be used is not asked for again, since every call counts against the cap."""
         if request.documents:
             raise UnavailableError(f"{self.model} cannot be sent a PDF. Add a text copy beside it.")
+
+        def read(said: str) -> R:
+            try:
+                return request.read(said)
+            except ValueError as error:
+                fault = str(error)[:300].rstrip(".")
+                if "{" not in said:
+                    fault = f"it printed {' '.join(said.split())[:120]!r}"
+                raise _UnusableError(f"its reply could not be used: {fault}") from None
+
         try:
-            said = self.run(request.as_text(), json.loads(request.schema))
+            return self._call(request.as_text(), json.loads(request.schema), read)
         except BudgetSpentError:
             raise
         except UnavailableError as error:
             reason = f"{self.model} gave no answer: {error.reason.rstrip('.')}."
             if self._clock() < self._rest_until:
                 raise StoppedError(reason) from None
-            raise UnavailableError(reason, retry=True) from None
-        try:
-            return request.read(said)
-        except ValueError as error:
-            fault = str(error)[:300].rstrip(".")
-            raise UnavailableError(f"{self.model} gave a reply that could not be used: {fault}.") from None
+            raise UnavailableError(reason, retry=not isinstance(error, _UnusableError)) from None
 
     def in_parallel(self, work: Callable[[T], U], items: Sequence[T]) -> list[U]:
         with ThreadPoolExecutor(self.parallel, thread_name_prefix="program") as pool:
@@ -105,13 +114,16 @@ class ProgramAsker:
 
     def run(self, request: str, schema: dict[str, Any]) -> str:
         """Return what the program printed, or raise UnavailableError."""
+        return self._call(request, schema, str)
+
+    def _call(self, request: str, schema: dict[str, Any], read: Callable[[str], T]) -> T:
         # Calls go one at a time until one has worked, so that a lost login is met only once.
         with self._lock:
             if not self._has_answered:
-                return self._run(request, schema)
-        return self._run(request, schema)
+                return self._run(request, schema, read)
+        return self._run(request, schema, read)
 
-    def _run(self, request: str, schema: dict[str, Any]) -> str:
+    def _run(self, request: str, schema: dict[str, Any], read: Callable[[str], T]) -> T:
         if self._clock() < self._rest_until:
             raise UnavailableError(self.problem)
         if command_of(self._program, self._settings) is None:
@@ -126,7 +138,7 @@ class ProgramAsker:
             self._note(error.reason)
             raise
         try:
-            said = run_program(self._program, request, schema, self._settings)
+            answer = read(run_program(self._program, request, schema, self._settings))
         except UnavailableError as error:
             self._failures += 1
             if isinstance(error, AccountError) or (isinstance(error, ExitError) and error.is_about_account):
@@ -135,11 +147,13 @@ class ProgramAsker:
                 raise AccountError(error.reason) from None
             if self._failures >= _MOST_FAILURES:
                 self._stop(error.reason)
+            elif self._failures == 1 and not self.problem:
+                self._notice = f"A call to the judge `{self.model}` failed: {error.reason.rstrip('.')}."
             raise
         self._has_answered, self._failures = True, 0
         if self._clock() >= self._rest_until and self.calls_left():
             self.problem = ""
-        return said
+        return answer
 
     def _stop(self, reason: str) -> None:
         self._note(reason)
@@ -149,5 +163,5 @@ class ProgramAsker:
         with self._lock:
             if not self.problem:
                 said = reason[:1].upper() + reason[1:].rstrip(".")
-                self._notices.append(f"The judge `{self.model}` is not being used. {said}.")
+                self._notice = f"The judge `{self.model}` is not being used. {said}."
             self.problem = reason

@@ -91,6 +91,16 @@ def test_a_program_that_keeps_failing_is_given_up_and_one_failure_stops_nothing(
     assert supported(audit_all()) == 240
 
 
+@pytest.mark.parametrize(("pages", "calls"), [(1, 1), (30, 3)])
+def test_a_program_that_prints_no_answer_is_told_of_and_does_not_use_up_the_cap(
+    pages, calls, pump, program, audit_all
+):
+    write_pages(pump, pages, 10)
+    program.script("print('Come back at five.')")
+    done = audit_all()
+    assert (done.err.count("Come back at five"), len(program.requests), supported(done)) == (1, calls, 0)
+
+
 def test_a_command_that_is_not_set_is_explained(pump, audit_all, configure):
     configure(NO_MODEL)
     write_pages(pump, 2, 1)
