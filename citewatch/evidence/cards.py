@@ -13,13 +13,14 @@ from vault_adapter.formats.source import Place
 from vault_adapter.markdown.page import Page
 from vault_adapter.markdown.ranges import Span
 from vault_audit.citations.cited import real_citations
+from vault_audit.citations.codes import QUOTE_NOT_FOUND
 from vault_audit.citations.offers import CITATION_UNPINNED
 from vault_audit.core.finding import Finding, Fix
 from vault_audit.core.result import ClaimResult, Passage
 from vault_audit.core.text.terms import terms
 from vault_audit.judges.registry import is_triage
 from vault_workflows.audit.evidence import claim_evidence
-from vault_workflows.audit.shown_passage import pick
+from vault_workflows.audit.shown_passage import located, pick
 from vault_workflows.state.results import PageResult
 from vault_workflows.workspace.workspace import Workspace
 
@@ -147,6 +148,8 @@ class PageCards:
         passage = Passage(finding.source, finding.place or Place(""), finding.evidence)
         if is_triage(judge):
             passage = pick(self.ws.sources, passage, set(terms(finding.claim)))
+        elif finding.code == QUOTE_NOT_FOUND.name and not passage.place.spans:
+            passage = located(self.ws.sources, passage, set(terms(finding.claim)))
         ours, theirs = _shortened(finding.claim), _shortened(passage.text)
         if finding.code.startswith("quot"):
             words, their_words = compare_quote(ours, theirs)

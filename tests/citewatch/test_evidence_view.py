@@ -115,6 +115,15 @@ def test_the_file_holds_only_the_page_and_its_passages(wiki, cli, litres):
     assert ["The rent" in short, "The rent" in long] == [False, True]
 
 
+@pytest.mark.parametrize(("lines", "shown"), [("L1-5", True), ("L1-3", False)])
+def test_a_quote_that_is_not_found_shows_no_hidden_text_of_the_cited_lines(wiki, cli, lines, shown):
+    wiki.put("raw/m.md", "---\ndoor: SECRET\n---\n<!-- SECRET -->\nThe kiln is round. The lid is red.\n")
+    wiki.page("p", f'So.[^1]\n\n[^1]: raw/m.md {lines} — "nobody ever lifts that heavy lid alone"\n')
+    html = evidence_file(cli, wiki)
+    assert "Quote not found" in html and "SECRET" not in html
+    assert ('data-place="L5">The lid is red.</mark>' in html) is shown
+
+
 def test_the_page_reads_as_it_does_in_obsidian(pump, cli):
     pump.page(
         "p",
@@ -167,6 +176,16 @@ def test_a_claim_that_nobody_has_judged_shows_what_it_quotes(pump, cli):
         "claims"
     ]
     assert (claim["status"], claim["evidence"]["text"]) == ("unchecked", "It must not run dry")
+
+
+def test_each_sentence_of_a_long_quote_shows_its_own_words(wiki, cli):
+    said = ["The kiln cools slowly through the night.", "Nobody opens its lid before the morning."]
+    wiki.put("raw/m.md", " ".join(said))
+    wiki.page("p", f'> "{" ".join(said)}"^[raw/m.md]\n')
+    claims = cli("evidence", "p", "--format", "json", "--judge", "none", "--vault", wiki.root).json["claims"]
+    assert [(one["status"], one["evidence"]["text"]) for one in claims] == [
+        ("supported", one) for one in said
+    ]
 
 
 def test_the_file_does_not_tell_the_way_to_a_source_outside_the_vault(wiki, cli, configure, tmp_path):

@@ -8,6 +8,7 @@ from vault_audit.citations import places
 from vault_audit.citations.cited import real_citations
 from vault_audit.citations.claims.cover import Cover
 from vault_audit.citations.claims.find import Claim
+from vault_audit.core.document.document import Document
 from vault_audit.core.result import ClaimResult, Passage
 from vault_audit.judges.registry import is_triage
 from vault_workflows.audit.shown_passage import pick
@@ -60,14 +61,24 @@ def _cover_of(ws: Workspace, page: Page) -> Cover:
     return Cover(page, real_citations(page, view), view)
 
 
+def _is_in_longer_quote(result: ClaimResult, claim: Claim) -> bool:
+    """Each sentence of a long quote has been passed with all of the quote as its passage."""
+    if result.status != "supported" or result.judge != "code" or not result.evidence:
+        return False
+    passage = result.evidence.text
+    has_more_sentences = "…" in passage or len(Document.of_text(passage).sentences) > 1
+    return has_more_sentences and len(passage) > 1.2 * len(claim.sentence.text)
+
+
 def _shown(ws: Workspace, cover: Cover, result: ClaimResult, claim: Claim | None) -> Passage | None:
     passage = result.evidence
     # Code and a large model name their sentences, but the local model only reads what it is given.
-    if claim is None or (passage and not is_triage(result.judge)):
+    if claim is None or (passage and not is_triage(result.judge) and not _is_in_longer_quote(result, claim)):
         return passage
     quotes = (match for number in claim.carried for match in cover.quotes.get(number, ()))
     if passage is None and (quote := next((match for match in quotes if match.is_verbatim), None)):
         return places.passage_at(quote.source, quote.spans)
     if passage is None and (nearest := cover.nearest(claim)):
         passage = nearest[0].passage
-    return passage and pick(ws.sources, passage, claim.sentence.terms)
+    heading = claim.sentence.heading
+    return passage and pick(ws.sources, passage, claim.sentence.terms, heading.terms if heading else ())
