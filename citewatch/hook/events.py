@@ -32,7 +32,9 @@ class Event:
             return True
         source = self.data.get("source")
         if self.data["hook_event_name"] == self.agent.prompt_event:
-            return source not in (None, "user", "sdk")
+            # Releases of Claude Code that give no `source` still wrap their own notices in this tag.
+            is_notice = str(self.data.get("prompt")).startswith("<task-notification>")
+            return is_notice or source not in (None, "user", "sdk")
         # A session also "starts" when it is compacted, in the middle of a turn.
         return source == "compact"
 

@@ -189,6 +189,7 @@ def test_cursor_hears_a_warning_again_at_the_stop(cli, pump):
     [
         ("UserPromptSubmit", {"source": "system"}, True),
         ("UserPromptSubmit", {"source": "user", "agent_id": "sub"}, True),
+        ("UserPromptSubmit", {"prompt": "<task-notification>It is done.</task-notification>"}, True),
         ("UserPromptSubmit", {"turn_id": "first"}, True),
         ("SessionStart", {"source": "compact"}, True),
         ("UserPromptSubmit", {"source": "user"}, False),
