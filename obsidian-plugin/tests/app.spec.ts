@@ -85,6 +85,21 @@ test("a source opens in the tab that has it, and the pane follows next and previ
   await expect(page.locator(".tab")).toHaveCount(3);
 });
 
+test("the pane lists what is false first, and folds matters of form until one is chosen", async ({
+  host,
+}) => {
+  host.put(NOTE, "It is red.[^1]\n\n[^1]: raw/lid.md L3\n\nThe lid weighs 21 kg.^[raw/lid.md]\n");
+  await host.start(NOTE);
+  await host.status.click();
+  const titles = host.pane.locator(".citewatch-card-title").filter({ visible: true });
+  await expect(titles).toHaveText(["Figure not in source"]);
+  await expect(host.pane).toContainText("Links and matters of form (1)");
+  await host.checked();
+  await host.select("It is");
+  await host.command("next-finding");
+  await expect(titles).toHaveText(["Figure not in source", "No quote"]);
+});
+
 test("a table's rows show their verdicts", async ({ host, page }) => {
   const rows = [
     "| Lid | The lid weighs 21 kg.^[raw/lid.md] |",

@@ -73,7 +73,7 @@ test("each state", async ({ host, page, context }) => {
   await host.command("toggle-evidence");
 
   const viewport = page.viewportSize()!;
-  await page.setViewportSize({ width: 860, height: 630 });
+  await page.setViewportSize({ width: 860, height: 670 });
   await page.locator(".sidebar").evaluate((sidebar: HTMLElement) => (sidebar.hidden = true));
   await shoot(page, "underlines");
   await host.hover(".citewatch-finding", "450");
@@ -104,6 +104,17 @@ test("each state", async ({ host, page, context }) => {
   await host.pane.getByText("Dismissed or accepted").click();
   await host.hover("tr", "190");
   await shootBoth(page, "rows");
+
+  const command = JSON.stringify([process.execPath, "-e", "console.error('Not logged in'); process.exit(1)"]);
+  const judge = `judge = "command"\n[program]\ncommand = ${command}\n[watch]\npaid_after = 0\n`;
+  host.put("../state/config.toml", judge);
+  await host.select("glaze");
+  await page.keyboard.type("long");
+  await page.evaluate(() => window.host.workspace.note.save());
+  await expect(host.status).toContainText("The judge failed");
+  await host.pane.evaluate((pane) => pane.scrollTo(0, 0));
+  await shootBoth(page, "judge-failed");
+  host.put("../state/config.toml", 'judge = "none"\n');
 
   await host.stall();
   await expect(host.pane).toContainText("has stopped");

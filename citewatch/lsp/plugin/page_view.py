@@ -13,6 +13,7 @@ from citewatch.lsp.documents import Checked, Document, Location
 from citewatch.lsp.offers import Offer, Offers
 from vault_audit.core.result import ClaimResult, Coverage
 from vault_workflows.reports.escape import one_line
+from vault_workflows.reports.priorities import Concern, concern_of
 
 PROTOCOL = 2
 """Raise it, here and in the plugin, when a change would break an installed plugin."""
@@ -73,6 +74,7 @@ def card_view(checked: Checked, card: Card) -> dict[str, Any]:
         "id": card.finding.id if card.finding else "",
         "tone": card.tone,
         "standing": card.standing,
+        "isOfForm": card.finding is not None and concern_of(card.finding) is Concern.FORM,
         "title": card.title,
         "message": message_pieces(card.message),
         "judge": card.judge,

@@ -16,6 +16,8 @@ import { marks, setChecked, type Span } from "./marks";
 import { tableRows } from "./rows";
 
 const MOST_CARDS = 3;
+/** The height of Obsidian's status bar, which floats over the foot of a tab. */
+const STATUS_BAR = 32;
 
 /** The cards that each tooltip shows. */
 const cardsOf = new WeakMap<Tooltip, Card[]>();
@@ -121,7 +123,8 @@ async function tooltipAt(
 
 /** Returns the tab's rectangle. A table's cell is an editor too, and far too small for a card. */
 function roomOf({ dom }: EditorView): DOMRect {
-  return (dom.closest(".view-content") ?? dom).getBoundingClientRect();
+  const { x, y, width, height } = (dom.closest(".view-content") ?? dom).getBoundingClientRect();
+  return new DOMRect(x, y, width, height - STATUS_BAR);
 }
 
 /** A card goes when a new result no longer holds it, as when its source has changed or the server has stopped. */

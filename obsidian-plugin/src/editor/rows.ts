@@ -25,6 +25,8 @@ export function tableRows(
 
       update({ state, startState, viewportChanged, geometryChanged, selectionSet }: ViewUpdate): void {
         const isNew = state.field(marks) !== startState.field(marks);
+        // A window in the background measures nothing, and must not go on showing withdrawn verdicts.
+        if (isNew && !state.field(marks).checked) this.clear();
         if (isNew || viewportChanged || geometryChanged || selectionSet)
           this.editor.requestMeasure({ key: this, read: () => null, write: () => this.tint() });
       }

@@ -68,6 +68,8 @@ export interface Card {
   tone: Severity | Status;
   title: string;
   standing: "open" | "dismissed" | "accepted";
+  /** It is about a link, a place or markup, or is only `info`, and so says nothing against a claim. */
+  isOfForm: boolean;
   message: Pieces;
   /** Who decided, as a phrase. Empty if nobody did. */
   judge: string;

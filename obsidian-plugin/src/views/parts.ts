@@ -16,8 +16,9 @@ export function foldingSection(
 ): HTMLElement {
   const details = parent.createEl("details", "citewatch-folding");
   details.open = open.has(name);
-  details.createEl("summary", { text: `${name} (${number.toLocaleString("en")})` });
-  details.addEventListener("toggle", () => (details.open ? open.add(name) : open.delete(name)));
+  const summary = details.createEl("summary", { text: `${name} (${number.toLocaleString("en")})` });
+  // The click comes before the section opens or closes.
+  summary.addEventListener("click", () => (details.open ? open.delete(name) : open.add(name)));
   return details;
 }
 

@@ -22,6 +22,8 @@ export class NotePart {
 
   render(checked: Checked): void {
     const { findings, silenced, safeEdits } = checked.page;
+    const ofTruth = findings.filter(({ isOfForm }) => !isOfForm);
+    const ofForm = findings.filter(({ isOfForm }) => isOfForm);
     this.checked = checked;
     this.cards = new Map();
     this.renderSummary(checked);
@@ -29,7 +31,13 @@ export class NotePart {
       const heading = section(this.root, count(findings.length, "finding"));
       if (safeEdits.length)
         button(heading, "Apply the safe fixes", () => this.plugin.actions.edit(checked, "", safeEdits));
-      this.renderCards(this.root, checked, findings);
+      this.renderCards(this.root, checked, ofTruth);
+    }
+    if (ofForm.length) {
+      const list = foldingSection(this.root, "Links and matters of form", ofForm.length, this.openSections);
+      // What the status bar counts must be in sight.
+      if (ofForm.some(({ tone }) => tone !== "info")) list.setAttribute("open", "");
+      this.renderCards(list, checked, ofForm);
     }
     this.renderRows(checked);
     if (silenced.length) {
@@ -41,7 +49,9 @@ export class NotePart {
 
   /** Follows a finding that was chosen outside the pane, as by going to the next one. */
   unfoldChosen(): void {
-    this.unfold()?.scrollIntoView({ block: "nearest" });
+    const element = this.unfold();
+    element?.closest("details")?.setAttribute("open", "");
+    element?.scrollIntoView({ block: "nearest" });
   }
 
   /** Unfolds one finding alone, so that the list can be taken in at a glance. */
@@ -51,7 +61,8 @@ export class NotePart {
     const { findings } = checked.page;
     const chosen =
       plugin.chosenAmong([...this.cards.keys()]) ??
-      findings.find(({ tone }) => tone === "error") ??
+      findings.find(({ tone, isOfForm }) => tone === "error" && !isOfForm) ??
+      findings.find(({ isOfForm }) => !isOfForm) ??
       findings[0];
     for (const [card, element] of this.cards) element.classList.toggle("citewatch-folded", card !== chosen);
     const element = chosen && this.cards.get(chosen);
