@@ -177,7 +177,7 @@ function pages() {
   const name = (path) => make("span", {}, link(path),
     withFindings.has(path) && also(make("a", { href: address("findings", { path }) }, "findings")), evidenceLink(path));
   return filtered(sorted, "page", { result: Object.keys(STATES) }, ({ path }) => path,
-    (items) => [table(titles, items.map(({ path, result, counts }) => [name(path), badge(result), ...counts]))]);
+    (items) => [table(titles, items.map(({ path, result, counts }) => [name(path), badge(result === "nothing" ? "nothing to check" : result, result), ...counts]))]);
 }
 
 function confidence() {
