@@ -10,6 +10,7 @@ from vault_audit.citations.claims.cover import Cover
 from vault_audit.citations.claims.find import Claim
 from vault_audit.core.document.document import Document
 from vault_audit.core.result import ClaimResult, Passage
+from vault_audit.core.text.terms import terms
 from vault_audit.judges.registry import is_triage
 from vault_workflows.audit.shown_passage import pick
 from vault_workflows.state.results import PageResult
@@ -79,6 +80,9 @@ def _shown(ws: Workspace, cover: Cover, result: ClaimResult, claim: Claim | None
     if passage is None and (quote := next((match for match in quotes if match.is_verbatim), None)):
         return places.passage_at(quote.source, quote.spans)
     if passage is None and (nearest := cover.nearest(claim)):
-        passage = nearest[0].passage
-    heading = claim.sentence.heading
-    return passage and pick(ws.sources, passage, claim.sentence.terms, heading.terms if heading else ())
+        source = nearest[0].source
+        passage = places.passage_at(source, [one.sentence.span for one in nearest if one.source is source])
+    topic = set(terms(cover.page.title))
+    if claim.sentence.heading:
+        topic |= claim.sentence.heading.terms
+    return passage and pick(ws.sources, passage, claim.sentence.terms, topic)

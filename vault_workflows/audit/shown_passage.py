@@ -20,13 +20,13 @@ _WORTH_AN_ITEM = 0.06
 _WORTH_A_NEIGHBOUR = 0.1
 _CANDIDATES = 4
 _ON_TOPIC = 0.2
-"""What a sentence gains by having all the words of the claim's heading, in itself or in its own heading."""
+"""What a sentence gains by having all the words of the claim's topic, in itself or in its heading."""
 _LONGEST_LIST = 600
 _MOST_COPIED = 10
 
 
 def pick(sources: Sources, passage: Passage, claim: Collection[str], topic: Collection[str] = ()) -> Passage:
-    """Cut a passage down to what bears on a claim, which is given by its terms and those of its heading."""
+    """Cut a passage down to what bears on a claim, which is given by its terms. `topic` has its headings'."""
     try:
         source = sources.read(passage.source)
     except UnreadableError:
