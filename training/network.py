@@ -28,7 +28,8 @@ _NEUTRAL = 1
 
 
 class TopLayers:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, precision: torch.dtype = torch.float32) -> None:
+        """`precision` is that of the large products. The trained weights stay exact."""
         self.config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         self.heads, width = self.config["num_attention_heads"], self.config["hidden_size"]
         self.layers = [f"deberta.encoder.layer.{n}" for n in range(FROZEN, self.config["num_hidden_layers"])]
@@ -39,6 +40,9 @@ class TopLayers:
             if name.startswith(wanted)
         }
         self.positions = self._project_positions()
+        for layer in self.layers:
+            for name in _ADAPTED:
+                self.fixed[f"{layer}.{name}.weight"] = self.fixed[f"{layer}.{name}.weight"].to(precision)
 
         # The fourth label, commentary, begins as a rarer copy of "neutral".
         weight, bias = self.fixed["classifier.weight"], self.fixed["classifier.bias"]
@@ -114,10 +118,13 @@ class TopLayers:
 
     def _dense(self, state: Tensor, name: str) -> Tensor:
         tensors = self.fixed | self.trained
-        result = functional.linear(state, tensors[f"{name}.weight"], tensors[f"{name}.bias"])
+        weight, bias = tensors[f"{name}.weight"], tensors[f"{name}.bias"]
+        state = state.to(weight.dtype)
+        result = functional.linear(state, weight, bias.to(weight.dtype))
         if f"{name}.up" in tensors:
-            result = torch.addmm(result, state @ tensors[f"{name}.down"].T, tensors[f"{name}.up"].T)
-        return result
+            down, up = (tensors[f"{name}.{part}"].to(weight.dtype) for part in ("down", "up"))
+            result = torch.addmm(result, state @ down.T, up.T)
+        return result.float()
 
     def _norm(self, state: Tensor, name: str) -> Tensor:
         scale, bias = self.fixed[f"{name}.weight"], self.fixed[f"{name}.bias"]

@@ -1,6 +1,6 @@
 """Train the adapter, in one pass over a file of examples.
 
-    python -m training.train EXAMPLES ADAPTER [--start ADAPTER] [--rate RATE]
+    python -m training.train EXAMPLES ADAPTER [--start ADAPTER] [--rate RATE] [--bfloat16]
 
 It needs torch and safetensors, which citewatch itself does not.
 """
@@ -86,10 +86,11 @@ def main() -> None:
     parser.add_argument("adapter", type=Path, help="the file to write")
     parser.add_argument("--start", type=Path, help="an adapter to go on from")
     parser.add_argument("--rate", type=float, default=6e-4)
+    parser.add_argument("--bfloat16", action="store_true", help="quicker, on a processor that has it")
     arguments = parser.parse_args()
     torch.manual_seed(0)
     folder = LocalModel(LocalSettings()).download.folder()
-    top = TopLayers(folder)
+    top = TopLayers(folder, torch.bfloat16 if arguments.bfloat16 else torch.float32)
     if arguments.start:
         top.load(arguments.start)
     train(folder, read_examples(arguments.examples), top, arguments.rate, arguments.adapter)
