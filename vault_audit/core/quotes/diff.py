@@ -30,6 +30,7 @@ _MOST_TOKENS = 600
 _COMPARISONS = frozenset("<>≤≥=≠±+×÷-") | {"=="}
 _UNSEEN = lazy(r"\[(?=[^\[\]]*\0)|[\0\u00ad]")
 """What hidden markup leaves behind."""
+_BROKEN_WORD = lazy(r"(?<=[^\W\d])[-‐\u00ad]\n\s*(?=[^\W\d])")
 _HELPERS = frozenset(["do", "does", "did", "is", "are", "was", "were", "a", "any", "can", "will"])
 
 Block = tuple[int, int, int]
@@ -147,6 +148,9 @@ def _changes(part: Part, alignment: _Alignment, recognised: bool) -> tuple[list[
                 " ".join((marked + part.text[done : mine[-1].end]).split()) if marked else _abridged(quoted)
             )
             continue
+        if _BROKEN_WORD.sub("", _written(index.visible, theirs)).split() == quoted.split():
+            pieces.append(quoted)
+            continue
         before = steps[number - 1][0][-1:] if number else []
         after = steps[number + 1][0][:1] if number + 1 < len(steps) else []
         # The same words may be read as two figures, where a neighbour joins one of them.
@@ -205,14 +209,26 @@ def _steps(
     wanted: list[Token], tokens: list[Token], blocks: list[Block], bounds: Span
 ) -> Iterator[tuple[list[Token], list[Token]]]:
     """Pair the quote with the passage, in runs that are by turns the same and different."""
-    done, place = 0, max(blocks[0][1] - blocks[0][0], bounds[0])
+    head, first, _ = blocks[0]
+    before = tokens[max(first - 2 * head, bounds[0]) : first]
+    done, place = 0, first - _tokens_for(wanted[:head][::-1], before[::-1])
     for at, first, size in blocks:
         if at > done or first > place:
             yield wanted[done:at], tokens[place:first]
         yield wanted[at : at + size], tokens[first : first + size]
         done, place = at + size, first + size
     if done < len(wanted):
-        yield wanted[done:], tokens[place : min(place + len(wanted) - done, bounds[1])]
+        after = tokens[place : min(place + 2 * (len(wanted) - done), bounds[1])]
+        yield wanted[done:], after[: _tokens_for(wanted[done:], after)]
+
+
+def _tokens_for(mine: list[Token], theirs: list[Token]) -> int:
+    """Count the tokens that stand for one end of a quote, outwards. A line's end may have broken a word."""
+    count = 0
+    for token in mine:
+        halves = _keys(theirs[count : count + 2])
+        count += 2 if token.key in ("".join(halves), "".join(reversed(halves))) else 1
+    return min(count, len(theirs))
 
 
 def _credit(mine: list[Token], theirs: list[Token], index: TokenIndex, bounds: Span) -> float:
@@ -305,7 +321,11 @@ def _weight(tokens: Sequence[Token]) -> int:
 
 
 def _words(text: str, tokens: Sequence[Token]) -> str:
-    return " ".join(_UNSEEN.sub("", text[tokens[0].start : tokens[-1].end]).split()) if tokens else ""
+    return " ".join(_UNSEEN.sub("", _written(text, tokens)).split())
+
+
+def _written(text: str, tokens: Sequence[Token]) -> str:
+    return text[tokens[0].start : tokens[-1].end] if tokens else ""
 
 
 def _abridged(words: str) -> str:
