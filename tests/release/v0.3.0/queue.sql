@@ -12,8 +12,8 @@ INSERT INTO "jobs" VALUES('wiki/pages/stamped.md','check',0,1.0,1.0,2,0,0,NULL,'
 CREATE TABLE serial (value INTEGER NOT NULL);
 INSERT INTO "serial" VALUES(2);
 CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-INSERT INTO "state" VALUES('batches_due','1798691769.0046167');
-INSERT INTO "state" VALUES('last_sweep','1798691469.0043635');
+INSERT INTO "state" VALUES('batches_due','1798693409.2064307');
+INSERT INTO "state" VALUES('last_sweep','1798693109.2061863');
 CREATE INDEX jobs_in_turn ON jobs (step, origin, due);
 CREATE INDEX jobs_by_due ON jobs (due);
 DELETE FROM "sqlite_sequence";
