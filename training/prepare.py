@@ -1,4 +1,4 @@
-"""Write the two files of examples that the adapter is trained on, one after the other.
+"""Write the three files of examples that the adapter is trained on, one after the other.
 
     python -m training.prepare RAGTRUTH SUMMEDITS FACTCHECK DATABRICKS WIKANTIK FOLDER
 
@@ -63,6 +63,15 @@ def main() -> None:
     true = [family[0] for family in families if family[0].labels == ("supported",)]
     families += ([without_support(one)] for one in sample(true, true=200, false=0))
     write(paths.folder / "second.jsonl", families)
+
+    # Real errors are rare, so the last stage has all that were found among claims with words of their own.
+    doubtful = list(wikis.labelled_claims(wikis.FOLDER / "databricks-doubtful.jsonl", paths.databricks))
+    last = [family for family in doubtful if family[0].labels != ("supported",)]
+    last += _CHANCE.sample([family for family in doubtful if family[0].labels == ("supported",)], 1300)
+    last += wikis.written_claims(wikis.FOLDER / "wikantik-subtle.txt", paths.wikantik)
+    last += _CHANCE.sample([family for family in families if len(family) > 1], 500)
+    last += ([one] for one in sample(ragtruth, true=1100, false=400) + sample(summedits, true=170, false=230))
+    write(paths.folder / "third.jsonl", last)
 
 
 if __name__ == "__main__":
