@@ -90,7 +90,7 @@ def main() -> None:
         flagged = [one.doubt >= line for one in scores]
         print(f"By scores alone, from {line:<5}: {figures(claims, passed, flagged)}")
     passed = [verdict == "supported" for verdict in verdicts]
-    flagged = [verdict == "partial" for verdict in verdicts]
+    flagged = [verdict in ("partial", "unsupported") for verdict in verdicts]
     print(f"The judge: {figures(claims, passed, flagged)}")
 
 

@@ -66,7 +66,7 @@ LOCATOR_OFF = Code(
 CLAIM_UNSUPPORTED = Code(
     "claim-unsupported",
     "error",
-    finds="A claim that its source contradicts, or does not speak of. Where code finds it, it is a warning.",
+    finds="A claim that its source contradicts, or does not speak of. Only a large model makes it an error.",
     matters="The citation lends the claim an authority that it does not have.",
     remedy="Say what the source says, or cite one that backs the claim.",
     verdict="unsupported",

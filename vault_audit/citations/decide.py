@@ -219,6 +219,9 @@ def _one_for_each_fault(
                 continue
             by_claim[one.claim].append(finding)
         elif is_fault and one.citation is not None:
+            earlier = in_quotes[one.citation]
+            if one.rung is not Rung.CODE and any(_overlap(finding, other) for other in earlier):
+                continue
             in_quotes[one.citation].append(finding)
         kept.setdefault(finding, one)
 
@@ -238,6 +241,8 @@ def _overlap(one: Finding, other: Finding) -> bool:
 
 def _repeats(cover: Cover, claim: Claim, finding: Finding, in_quote: Finding) -> bool:
     """Tell whether the finding is about a faulty quote of the footnote, which the sentence repeats."""
+    if in_quote.code.startswith("figure-"):
+        return False  # It is in a synthesis, and there the sentence's finding stands.
     quote = in_quote.claim.casefold().rstrip(".")
     if finding.code.startswith("quote-") and in_quote.code.startswith("quote-"):
         # The sentence may quote less than its footnote does, or more.

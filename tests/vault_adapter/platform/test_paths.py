@@ -69,7 +69,7 @@ def test_a_drive_letter_is_part_of_the_name(cited, wiki, audit):
 
 def test_a_finding_has_the_same_id_on_every_system(pump, audit):
     pump.page("sub/p", citing(41).replace("\n", os.linesep))
-    assert [finding["id"] for finding in audit(pump, "p")["findings"]] == ["84c28d98"]
+    assert [finding["id"] for finding in audit(pump, "p")["findings"]] == ["f746d1b8"]
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "cp437"])

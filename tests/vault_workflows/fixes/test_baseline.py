@@ -184,10 +184,13 @@ def test_a_dismissal_from_the_first_release_follows_a_rename_and_can_be_taken_ba
 
 @pytest.mark.model
 def test_what_the_local_judge_found_is_accepted_though_its_result_has_gone_stale(pump, cli):
-    pump.page("p", "The pump must run dry.^[raw/pump.md]\n")
-    assert cli("audit", "--all", "--vault", pump.root).code == 1
+    pump.page("p", "Running the pump dry does it no harm.^[raw/pump.md]\n")
+    audit = ("audit", "--all", "--fail-on", "warning", "--vault", pump.root)
+    assert cli(*audit, "--judge", "none").code == 0
+    assert cli(*audit).code == 1
     pump.put(".citewatch.toml", 'disable = ["no-range"]')
-    assert cli("fix", "--all", "--safe", "--vault", pump.root).code == 1
+    cli("fix", "--all", "--safe", "--vault", pump.root)
+    assert cli(*audit).code == 1
     pump.put(".citewatch.toml", 'disable = ["no-locator"]')
     cli("baseline", "--yes", "--vault", pump.root)
-    assert cli("audit", "--all", "--vault", pump.root).code == 0
+    assert cli(*audit).code == 0

@@ -41,7 +41,9 @@ def check_copy(cover: Cover, claim: Claim) -> Iterator[Observation]:
             continue
         if _means_the_same(cover.document, sentence, document, nearby.sentence, is_quoted=bool(quoted)):
             note = "It says no more than its quote." if quoted else "The source has this sentence."
-            yield Observation("supported", note, source=nearby.source.path, passage=nearby.passage)
+            yield Observation(
+                "supported", note, source=nearby.source.path, passage=nearby.passage, support=1.0
+            )
             return
 
 

@@ -17,6 +17,7 @@ from vault_audit.core.reasons import Reason
 from vault_audit.core.result import Passage
 from vault_audit.core.text.terms import terms
 from vault_audit.judges.protocols import CitationJudge, Support, SupportQuestion
+from vault_audit.judges.registry import is_triage
 
 _LONGEST_CLAIM = 4000
 _MOST_QUOTED = 6
@@ -152,6 +153,8 @@ def _finding(
         source=passage.source if passage else question.source,
         evidence=answer.quote,
         fixes=fixes,
+        # The local judge is wrong too often to fail a page.
+        severity="warning" if is_triage(answer.judge) else None,
         span=span,
         place=passage.place if passage else None,
     )

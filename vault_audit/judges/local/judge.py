@@ -17,7 +17,7 @@ from vault_audit.judges.local.verdict import NAME, verdict_of
 from vault_audit.judges.prompting import digest
 from vault_audit.judges.protocols import Claims, Support, SupportQuestion
 
-_WORST_FIRST = ("partial", "unchecked", "supported")
+_WORST_FIRST = ("unsupported", "partial", "unchecked", "supported")
 _LATER = Support("unchecked", "The local model has not come to this claim yet.", NAME, retry=True)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from vault_audit.core.document.stance import is_disowned
+from vault_audit.core.text.terms import terms
 from vault_audit.judges.local.pair import Mark, Pair, Scores, claim_words
 from vault_audit.judges.local.passage import Line
 from vault_audit.judges.local.reading import Reading, Selection
@@ -15,24 +16,35 @@ _CONTRADICTS = 0.8
 
 
 def verdict_of(reading: Reading, passage: Selection, scores: Scores) -> Support:
-    """Pass the claim, flag it as `partial`, or leave it unsure. The model never gives an error."""
+    """Pass the claim, flag it, or leave it unsure."""
     profile, nearest = reading.profile, passage.lines[0]
     score = round(scores.entail, 4)
     if scores.backing >= profile.pass_from and not is_disowned(nearest.document, nearest.sentence):
         passed = Support("supported", "Likely supported, by the local model.", NAME, score)
-        return _showing(passed, reading, passage.lines)
+        return _showing(passed, reading, passage.lines if reading.is_translated else _needed(passage))
 
     words = _words_at_fault(passage.pair, scores)
     if scores.doubt < profile.flag_from or not words or not _may_flag(reading, scores):
         return _showing(Support("unchecked", "The local model is unsure.", NAME, score), reading, [nearest])
 
-    contradicted = scores.contradict >= _CONTRADICTS
-    if contradicted:
+    if scores.contradict >= _CONTRADICTS:
         note = f"The source seems to say otherwise, where the page has “{words}”."
+        flag = Support("unsupported", note, NAME, score, contradicted=True)
     else:
-        note = f"The source does not seem to back “{words}”."
-    flag = Support("partial", note, NAME, score, contradicted=contradicted, unsupported_words=(words,))
-    return _showing(flag, reading, [nearest])
+        flag = Support("partial", f"The source does not seem to back “{words}”.", NAME, score)
+    return _showing(replace(flag, unsupported_words=(words,)), reading, [nearest])
+
+
+def _needed(passage: Selection) -> list[Line]:
+    """Leave out the sentences that the model read as context, and that hold no more of the claim."""
+    nearest, *others = passage.lines
+    missing = set(terms(passage.pair.claim)) - nearest.sentence.terms
+    needed = [nearest]
+    for line in others:
+        if missing & line.sentence.terms:
+            needed.append(line)
+            missing -= line.sentence.terms
+    return needed
 
 
 def _may_flag(reading: Reading, scores: Scores) -> bool:

@@ -133,11 +133,11 @@ def test_an_estimate_makes_no_call_and_knows_what_is_cached(pump, claude, cli, j
 def test_on_a_bad_key_the_user_is_told_once_and_the_local_judge_stands_in(pump, claude, cli, home):
     claude.respond = lambda _: error(401, f"bad key {KEY}")
     for slug in "ab":
-        pump.page(slug, synthesis("The seal lasts for 200 hours."))
+        pump.page(slug, synthesis("The seal has a life of 900 hours."))
     done = cli("audit", "a", "b", "--vault", pump.root, "--judge", "claude", "--format", "json")
     assert (len(claude.calls), done.err.count("Claude is not being used")) == (1, 1)
     for page in done.json["pages"]:
-        assert (verdicts(page), page["citations"][0]["judge"]) == (["unsupported"], "local")
+        assert (verdicts(page), page["citations"][0]["judge"]) == (["supported"], "local")
         assert "stood in for the large model" in page["not_run"][0]
     assert pump.workspace().store.basis("wiki/pages/a.md").retry
     assert not any(KEY.encode() in file.read_bytes() for file in home.rglob("*") if file.is_file())

@@ -60,7 +60,7 @@ def test_rewordings_fragments_and_rows_pass(claim, source, context, judge):
 def test_a_flag_points_at_the_words_at_fault(source, claim, words, judge):
     answer = answer_to(judge, claim, source)
     (marked,) = answer.unsupported_words
-    assert answer.verdict == "partial"
+    assert answer.verdict == ("unsupported" if answer.contradicted else "partial")
     assert words in marked and len(marked) < len(claim) / 2
     assert answer.quote in source
 
@@ -94,7 +94,7 @@ def test_other_languages_are_judged_also_across_languages(judge):
         "Насос качает сорок литров в час.",
     ]
     answers = judge.support([SupportQuestion(claim, "", "", "", source) for claim in claims])
-    assert [answer.verdict for answer in answers[::2]] == ["supported", "partial"]
+    assert [answer.verdict for answer in answers[::2]] == ["supported", "unsupported"]
     assert answers[1].score > 0.5
 
 
