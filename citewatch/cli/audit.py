@@ -136,7 +136,7 @@ def command(
     tally = Tally()
     for root, given in vaults.items():
         if loose:
-            ws = workspace_for(None, first, judge=judge, loose=True)
+            ws = workspace_for(None, first, judge=judge, write=False, loose=True)
         else:
             ws = workspace_for(root, judge=judge, write=not (no_write or estimate or sample))
         if files:

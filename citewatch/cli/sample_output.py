@@ -53,5 +53,7 @@ def _headline(sample: Sample) -> str:
     share = outcomes["flagged"] / size
     if size == sample.claims:
         return f"Unbacked: {share:.0%} of the claims. All of them were drawn."
+    if not share:
+        return f"Unbacked: none of those drawn, and so {between} of the claims, with 95% confidence."
     about = count(int(float(f"{share * sample.claims:.2g}")), "claim")
     return f"Unbacked: about {share:.0%}, or {about} ({between}, with 95% confidence)."

@@ -79,3 +79,10 @@ def test_a_judge_of_your_own_with_no_program_says_what_to_write_and_where(pump, 
     remedy = f'Put `command = ["my-judge"]` under [program] in {home / "config.toml"}.'
     assert remedy in cli("init", pump.root, "--judge", "command").out
     assert remedy in cli("doctor", "--vault", pump.root).out
+
+
+def test_a_sample_with_no_flag_does_not_call_the_vault_faultless(pump, cli):
+    for number in range(4):
+        pump.page(f"p{number}", citing())
+    said = cli("audit", "--all", "--sample", "2", "--judge", "none", "--vault", pump.root).out
+    assert "Unbacked: none of those drawn, and so 0% to " in said

@@ -2,9 +2,9 @@
 
 import csv
 import io
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 
 from vault_adapter.formats.layout import MOST_ELEMENTS, Layout, too_complex
 from vault_adapter.formats.source import File, Format, NoTextError, Source
@@ -15,12 +15,14 @@ _FIGURE = lazy(r"(?!\s*(?:19|20)\d\d\s*$)\W*\d[\d\W]*")
 """A year is none, since years head columns."""
 _SAMPLE = 64_000
 
+_Row = tuple[int, list[str]]
 
-def write_grid(out: Layout, rows: Iterable[tuple[int, list[str]]]) -> None:
+
+def write_grid(out: Layout, rows: Iterable[_Row]) -> None:
     """Write rows, each with its line. After a gap, one with no figure heads a new table."""
-    lone: list[tuple[int, list[str]]] = []  # Rows of one cell, each a title, a note or a group's label.
+    lone: list[_Row] = []  # Rows of one cell, each a title, a note or a group's label.
     after_gap = False
-    for line, cells in rows:
+    for line, cells in _groups_as_titles(rows):
         filled = [cell for cell in cells if cell.strip()]
         if not filled:
             after_gap = True
@@ -43,7 +45,44 @@ def write_grid(out: Layout, rows: Iterable[tuple[int, list[str]]]) -> None:
         out.paragraph()
 
 
-def _write_titles(out: Layout, titles: list[tuple[int, list[str]]]) -> None:
+def _groups_as_titles(rows: Iterable[_Row]) -> Iterator[_Row]:
+    """Make a title of a row that names groups of columns, so that the row below it heads the table."""
+    rest = iter(rows)
+    ahead = deque(islice(rest, 3))
+    at_start = True
+    while ahead:
+        if at_start and len(ahead) == 3 and _names_groups(*(cells for _, cells in ahead)):
+            (line, groups), (next_line, names) = ahead[0], ahead[1]
+            ahead[0] = line, [" ".join(filter(str.strip, groups))]
+            ahead[1] = next_line, _told_apart(names, groups)
+        line, cells = ahead.popleft()
+        yield line, cells
+        filled = sum(bool(cell.strip()) for cell in cells)
+        at_start = filled == 0 or (at_start and filled == 1)
+        ahead.extend(islice(rest, 1))
+
+
+def _names_groups(first: list[str], second: list[str], third: list[str]) -> bool:
+    """The name of a group is followed by empty cells, and the figures begin only two rows below it."""
+    given = [bool(cell.strip()) for cell in first] + [False] * (len(second) - len(first))
+    if sum(given) < 2 or all(given[given.index(True) :]):
+        return False
+    if any(map(_FIGURE.fullmatch, [*first, *second])) or not any(map(_FIGURE.fullmatch, third)):
+        return False
+    return sum(bool(cell.strip()) for cell in second) > sum(given)
+
+
+def _told_apart(names: list[str], groups: list[str]) -> list[str]:
+    """Put its group before each name that several columns have."""
+    uses = Counter(names)
+    told, group = [], ""
+    for name, above in zip_longest(names, groups[: len(names)], fillvalue=""):
+        group = above.strip() or group
+        told.append(f"{group} {name}".strip() if uses[name] > 1 else name)
+    return told
+
+
+def _write_titles(out: Layout, titles: list[_Row]) -> None:
     """They share one caption, since the unit is often given under the title."""
     with out.caption(leads=True):
         for line, cells in titles:
@@ -64,7 +103,7 @@ def read_delimited(source: Source, file: File) -> Source:
     return out.complete(source)
 
 
-def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(text: str, delimiter: str) -> Iterator[_Row]:
     reader = csv.reader(io.StringIO(text, newline="\n"), delimiter=delimiter, skipinitialspace=True)
     line = 1
     for cells in reader:

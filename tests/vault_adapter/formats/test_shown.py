@@ -164,3 +164,17 @@ def test_a_paper_includes_nothing_hidden_or_outside_the_vault(wiki):
     names = ("../../secret", "../.config/secret", outside.as_posix())
     wiki.put("raw/a.tex", "".join(f"\\input{{{name}}}" for name in names))
     assert wiki.workspace().sources.read("raw/a.tex").text.strip() == "￼￼￼"
+
+
+@pytest.mark.parametrize(
+    ("top", "header"),
+    [
+        ("Place,Users,\nsite,walkers,cyclists", "| site | walkers | cyclists |"),
+        (",2022,,2023,\nsite,May,June,May,June", "| site | 2022 May | 2022 June | 2023 May | 2023 June |"),
+        (",walkers,cyclists\nEly,few,many", "|  | walkers | cyclists |"),
+        ("site,walkers,\nEly,12,14", "| site | walkers |  |"),
+    ],
+)
+def test_a_row_that_names_groups_of_columns_does_not_head_the_table(top, header):
+    text = read_source("a.csv", f"{top}\nMarlow,340,125\n".encode()).text
+    assert next(line for line in text.splitlines() if line.startswith("|")) == header

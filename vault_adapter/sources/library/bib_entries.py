@@ -1,5 +1,6 @@
 """Parse a bibliography, in BibTeX, BibLaTeX, RIS, CSL-JSON or CSL-YAML, into its entries."""
 
+import io
 import json
 import logging
 import re
@@ -121,7 +122,7 @@ def _ris(text: str) -> list[Entry]:
     import rispy
 
     entries = []
-    for item in rispy.loads(text):
+    for item in rispy.load(io.StringIO(text, newline=None)):
         authors = item.get("authors") or item.get("first_authors") or []
         year = (item.get("year") or item.get("publication_year") or item.get("date", ""))[:4]
         # For an entry with no ID, Pandoc makes the key from its authors and year.

@@ -100,7 +100,9 @@ def _page_copy(reply: Fetched, body: bytes, page: WebPage) -> Copy:
     if page.is_abstract:
         record = replace(record, partial=True, note="It is only the paper's abstract.")
     elif page.is_teaser:
-        record = replace(record, partial=True, note="Only its beginning is free to read.")
+        record = replace(
+            record, partial=True, note="It asks for a login or a payment, so only a part is here."
+        )
     return Copy(body, PARTIAL_SUFFIX if record.partial else ".html", record)
 
 
