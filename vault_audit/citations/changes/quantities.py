@@ -18,17 +18,24 @@ _NEAR_COPY = 0.65
 
 
 def changed_figure(pair: Comparison, leftover: Leftover) -> Alteration | None:
-    """One that the source has nowhere is not reported here, since it is a fault of its own."""
+    """One that the source has nowhere is a fault of its own, which a near copy only makes certain."""
     mine, theirs = _figures_in(pair.claim, leftover.my_span), _figures_in(pair.passage, leftover.their_span)
     if not leftover.mine or not leftover.theirs or len(mine) != 1 or len(theirs) != 1:
         return None
     figure, rival = mine[0], theirs[0]
     if leftover.size > FEW + 1 or _is_the_same(figure, rival) or figure.is_label != rival.is_label:
         return None
-    if (figure.is_specific and not pair.source.holds(figure)) or is_example(pair.claim, figure.start):
+    if is_example(pair.claim, figure.start):
+        return None
+    is_plain_swap = figure.units == rival.units and leftover.size == 1 and leftover.shared_after >= 4
+    if figure.is_specific and not is_plain_swap and not pair.source.holds(figure):
         return None
     # A version is of whatever the rest of its sentence speaks of.
-    if figure.is_label and pair.alignment.likeness < _NEAR_COPY:
+    if (
+        figure.is_label
+        and pair.alignment.likeness < _NEAR_COPY
+        and leftover.shared_before + leftover.shared_after < 6
+    ):
         return None
     # "One" and "first" are as often no figures.
     if any(one.is_spelled and one.value == 1 for one in (figure, rival)) and not leftover.is_pinned:

@@ -100,7 +100,7 @@ def dropped_hedge(pair: Comparison, leftover: Leftover) -> Alteration | None:
 
 def opposite(pair: Comparison, leftover: Leftover) -> Alteration | None:
     """The claim has "after" for "before"."""
-    if not leftover.mine or not leftover.theirs or leftover.shared_before + leftover.shared_after < 2:
+    if not leftover.mine or not leftover.theirs or leftover.shared_before + leftover.shared_after < 1:
         return None
     # "A is larger than B" says what "B is smaller than A" does.
     is_turned_round = " than " in pair.claim.text and len(pair.alignment.leftovers) > 2
@@ -109,7 +109,7 @@ def opposite(pair: Comparison, leftover: Leftover) -> Alteration | None:
     for at, shared in ((0, leftover.shared_before), (-1, leftover.shared_after)):
         mine, theirs = leftover.mine[at], leftover.theirs[at]
         one, other = _written(pair.claim, mine), _written(pair.passage, theirs)
-        is_beside = (shared or leftover.is_first) and pair.alignment.likeness >= 0.55
+        is_beside = (shared or leftover.is_first or leftover.is_last) and pair.alignment.likeness >= 0.55
         if not is_beside or not are_antonyms(one, other):
             continue
         is_elsewhere = any(one in each.text.lower().split() for each in pair.others)

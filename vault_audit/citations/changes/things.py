@@ -72,6 +72,8 @@ def _is_a_name(sentence: Sentence, word: Word) -> bool:
     kinds = [name.kind for name in sentence.names if name.start <= word.start < name.end]
     if any(kind != "proper" for kind in kinds):
         return True
+    if word.end - word.start > 2 and sentence.visible[word.start : word.end].isupper():
+        return True
     before = sentence.visible[: word.start].rstrip("\0*_`[ ")[-1:]
     is_capital = sentence.visible[word.start : word.end].istitle()
     looks_like_one = bool(kinds) or (is_capital and (before.isalpha() or before in ("/", ",")))

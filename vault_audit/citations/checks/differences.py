@@ -51,9 +51,7 @@ def check_differences(cover: Cover, claim: Claim) -> Iterator[Observation]:
 
     source = Document.of_source(best.source)
     in_common = len(best.sentence.terms & claim.sentence.terms)
-    others = [
-        one.sentence for one in near if len(one.sentence.terms & claim.sentence.terms) >= 0.8 * in_common
-    ]
+    others = [one.sentence for one in near if len(one.sentence.terms & claim.sentence.terms) >= in_common - 1]
     others.remove(best.sentence)
     pair = Comparison(claim.sentence, best.sentence, alignment, source, others, cover.page)
     changes = list(changed_bound(pair))

@@ -8,6 +8,7 @@ from vault_audit.citations.checks.copies import check_copy
 from vault_audit.citations.checks.differences import check_differences
 from vault_audit.citations.checks.figures import check_described_figures, check_figures
 from vault_audit.citations.checks.form import check_form, check_labels
+from vault_audit.citations.checks.list_items import check_list_items
 from vault_audit.citations.checks.names import check_names
 from vault_audit.citations.checks.own import check_own
 from vault_audit.citations.checks.quotations import check_quotations
@@ -43,6 +44,7 @@ OF_A_CLAIM: tuple[Callable[[Cover, Claim], Iterable[Observation]], ...] = (
     check_differences,
     check_attribution,
     check_names,
+    check_list_items,
     check_copy,
 )
 """Each is given a claim that has a source with text."""

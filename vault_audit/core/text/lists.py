@@ -1,4 +1,6 @@
-"""Tell whether some words are one item of a list within a sentence, as in "oats, rye and barley"."""
+"""Find the items of a list within a sentence, as in "oats, rye and barley"."""
+
+from collections.abc import Iterator
 
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
@@ -12,6 +14,28 @@ _BEFORE = lazy(rf"(?:,|{_JOINER})(?:\W|an? |the )*\Z")
 _PLAINLY_BEFORE = lazy(rf"(?:(?:, (?P<last>[^,.;:()|\0]{{1,45}}?))?,? (?P<joiner>{_JOINER})|(?P<comma>,)) \Z")
 _ENDS = lazy(r"[.;)]|\Z")
 _AFTER = lazy(rf"[^\w,]*(?:[,)]|\Z|{_JOINER})")
+_BETWEEN = lazy(rf",? {_JOINER} |, ")
+_RUN = lazy(r"(?<![^,;:()|—–])(?:[^,;:()|—–]++, ){1,40}(?:[^,;:()|—–.]|\.\w)+")
+_LAST_WORD = lazy(r"\S+\Z")
+_PADDING = "\0*_`[] "
+
+
+def lists_in(sentence: str) -> Iterator[list[Span]]:
+    """Yield the items of each list of three or more. Of the first, only its last word is sure to be one."""
+    for run in _RUN.finditer(sentence):
+        edges = [run.start()]
+        for gap in _BETWEEN.finditer(sentence, *run.span()):
+            edges += gap.span()
+        edges.append(run.end())
+        spans = [_trimmed(sentence, start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        first = _LAST_WORD.search(sentence, *spans[0])
+        if first and len(spans) > 2:
+            yield [first.span(), *spans[1:]]
+
+
+def _trimmed(sentence: str, start: int, end: int) -> Span:
+    words = sentence[start:end].rstrip(_PADDING)
+    return start + len(words) - len(words.lstrip(_PADDING)), start + len(words)
 
 
 def is_an_item(sentence: str, span: Span, *, runs_on: bool = False) -> bool:
