@@ -107,6 +107,9 @@ def _by_authors(page: Page, names: SourceNames) -> list[str]:
         return []
     found = []
     for path, opening in names.openings.items():
+        # Splitting every opening into words, for each summary, would take most of an audit's time.
+        if not all(author in names.opening_letters[path] for author in authors):
+            continue
         words = set(words_of(opening))
         if authors <= words and (len(authors) >= _FEWEST_WORDS or 2 * len(title & words) >= len(title)):
             found.append(path)

@@ -31,11 +31,8 @@ def changed_figure(pair: Comparison, leftover: Leftover) -> Alteration | None:
     if figure.is_specific and not is_plain_swap and not pair.source.holds(figure):
         return None
     # A version is of whatever the rest of its sentence speaks of.
-    if (
-        figure.is_label
-        and pair.alignment.likeness < _NEAR_COPY
-        and leftover.shared_before + leftover.shared_after < 6
-    ):
+    is_close = pair.alignment.likeness >= _NEAR_COPY or leftover.shared_before + leftover.shared_after >= 6
+    if figure.is_label and not is_close:
         return None
     # "One" and "first" are as often no figures.
     if any(one.is_spelled and one.value == 1 for one in (figure, rival)) and not leftover.is_pinned:

@@ -4,6 +4,7 @@ A cell is a claim about its row and its column, and any other figure is about it
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 from vault_adapter.markdown.edits import Edit
 from vault_audit.citations.claims.cover import Cover, Nearby, nearest_in
@@ -46,38 +47,12 @@ def _check_figure(cover: Cover, claim: Claim, figure: Figure) -> Iterator[Observ
         return
     if sentence.kind != "row" and any(_is_beside(figure, one) for one in sentence.figures):
         return
-    row_name = frozenset(terms(sentence.cells[0].text)) if sentence.cells else None
-    mentions = []
-    for source in cover.covering(claim).sources:
-        for _, (holder, one) in zip(
-            range(_MOST_HOLDERS), Document.of_source(source).backing(figure), strict=False
-        ):
-            about = subject & (_subject(holder, one) | _around(holder))
-            if source.has_pages:
-                # Which head a PDF's column stands under is a guess, so only its row counts.
-                if row_name and row_name <= holder.terms:
-                    return
-                about |= subject & holder.terms - frozenset(
-                    terms(" ".join(each.written for each in holder.figures))
-                )
-            if len(about) >= 0.8 * len(subject) and holder.kind != "row":
-                return
-            mentions.append(about)
-    if not mentions or subject in mentions:
-        return
-
-    rivals: list[tuple[frozenset[str], Nearby, Figure]] = []
-    for nearby in nearest_in(cover.excerpts(claim), subject):
-        for other in nearby.sentence.figures:
-            about = subject & (_subject(nearby.sentence, other) | _around(nearby.sentence))
-            is_stated = any(backs(other, one) for one in sentence.figures) and sentence.kind != "row"
-            if not is_stated and is_of_a_kind(sentence, figure, nearby.sentence, other):
-                rivals.append((about, nearby, other))
-    rivals.sort(key=lambda entry: -len(entry[0]))
+    rivals = _rivals(cover, claim, figure, subject)
     if not rivals or len(rivals[0][0]) < max(2, _ON_THE_SUBJECT * len(subject)):
         return
     about, nearby, rival = rivals[0]
-    if not all(mention < about for mention in mentions):
+    mentions = list(_mentions(cover, claim, figure, subject))
+    if not mentions or not all(mention < about for mention in mentions):
         return
     is_the_only_one = all(
         len(other) < len(about) or one.amount == rival.amount for other, _, one in rivals[1:]
@@ -88,6 +63,40 @@ def _check_figure(cover: Cover, claim: Claim, figure: Figure) -> Iterator[Observ
         message += f", and {rival.written} to this"
         fixes = correction(sentence, figure, nearby.sentence, rival)
     yield flag(CLAIM_UNSUPPORTED, sentence, (figure.start, figure.end), f"{message}.", nearby, fixes=fixes)
+
+
+def _rivals(
+    cover: Cover, claim: Claim, figure: Figure, subject: frozenset[str]
+) -> list[tuple[frozenset[str], Nearby, Figure]]:
+    """List the source's other figures of this kind, those about most of the subject first."""
+    sentence, rivals = claim.sentence, []
+    for nearby in nearest_in(cover.excerpts(claim), subject):
+        for other in nearby.sentence.figures:
+            is_stated = sentence.kind != "row" and any(backs(other, one) for one in sentence.figures)
+            if not is_stated and is_of_a_kind(sentence, figure, nearby.sentence, other):
+                about = subject & (_subject(nearby.sentence, other) | _around(nearby.sentence))
+                rivals.append((about, nearby, other))
+    return sorted(rivals, key=lambda entry: -len(entry[0]))
+
+
+def _mentions(
+    cover: Cover, claim: Claim, figure: Figure, subject: frozenset[str]
+) -> Iterator[frozenset[str]]:
+    """For each place where the sources have the figure, yield how much of the subject it is about."""
+    cells = claim.sentence.cells
+    row_name = frozenset(terms(cells[0].text if cells else ""))
+    for source in cover.covering(claim).sources:
+        for holder, one in islice(Document.of_source(source).backing(figure), _MOST_HOLDERS):
+            about = subject & (_subject(holder, one) | _around(holder))
+            # Which head a PDF's column stands under is a guess, so only its row counts.
+            if source.has_pages and row_name and row_name <= holder.terms:
+                about = subject
+            elif source.has_pages:
+                figures = terms(" ".join(each.written for each in holder.figures))
+                about |= subject & holder.terms.difference(figures)
+            if len(about) >= 0.8 * len(subject) and holder.kind != "row":
+                about = subject
+            yield about
 
 
 def _is_beside(figure: Figure, other: Figure) -> bool:
