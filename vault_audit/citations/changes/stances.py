@@ -17,6 +17,12 @@ from vault_audit.core.text.words import any_of, finder, word_set
 
 _HEDGES, _REQUIRED, _UNIVERSAL = finder("hedges"), finder("required"), finder("universal")
 _SOFTER, _PARTIAL = finder("hedges", "possible", "advised"), finder("partial")
+_STRONG_AND_WEAK = (
+    (_REQUIRED, _SOFTER),
+    (_UNIVERSAL, _PARTIAL),
+    (_UNIVERSAL, _HEDGES),
+    (finder("proving"), finder("suggesting")),
+)
 _QUALIFIED = finder("hedges", "possible", "advised", "should", "conditions", "partial")
 _SMALL_WORDS = (
     word_set("auxiliaries", "hedges", "possible", "advised", "should", "required", "universal", "partial")
@@ -70,7 +76,7 @@ def changed_strength(pair: Comparison, leftover: Leftover) -> Alteration | None:
     if changed is None or not changed.mine or not changed.theirs:
         return None
     mine, theirs = pair.mine(changed), pair.theirs(changed)
-    for strong, weak in ((_REQUIRED, _SOFTER), (_UNIVERSAL, _PARTIAL), (_UNIVERSAL, _HEDGES)):
+    for strong, weak in _STRONG_AND_WEAK:
         word, softer = strong.search(mine), weak.search(theirs)
         if not word or not softer or strong.search(pair.their_context):
             continue

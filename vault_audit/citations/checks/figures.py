@@ -115,7 +115,10 @@ def _report(
     # Speech recognition garbles figures.
     is_minor = bool(excuse) or any(source.is_transcript for source in covering.sources)
 
-    quantity = figure.written if figure.in_range else sentence.words_at(figure.quantity)
+    quantity = sentence.words_at(figure.quantity)
+    # Maths may have commands between a figure's digits, or before its unit.
+    if figure.in_range or "\\" in quantity or figure.written not in quantity:
+        quantity = figure.written
     return flag(
         FIGURE_NOT_IN_SOURCE,
         sentence,
@@ -165,7 +168,9 @@ def _is_in_code(cover: Cover, sentence: Sentence, figure: Figure) -> bool:
     for kind, start, end in page.verbatim:
         if start <= at < end:
             quantity = figure.quantity[1] - figure.quantity[0]
-            return kind != "comment" and len(page.text[start:end].strip("`$ ")) > quantity + 2
+            if kind == "comment" or (kind != "code" and figure.units):
+                return False
+            return len(page.text[start:end].strip("`$ ")) > quantity + 2
     alone = re.compile(rf"(?<![\w.]){re.escape(figure.written)}(?!\.?\d)")
     return any(alone.search(page.text, one.start, one.end) for one in page.blocks if one.kind == "code")
 

@@ -33,7 +33,7 @@ _TASK = lazy(r"\[.\] ")
 _AFTER_LISTED_LINK = lazy(r"[*_\]]*\s*(?:$|[—–:,;·|(\[]|--? |\^\[)")
 _ENTRY = lazy(r"[—–:]| - |[,.(] ?(?:[A-Z]\w+ )?\d{4}|[A-Z]\.")
 """What shows a list item to be the name of a page or a work, with a remark or a date."""
-_OWN_CALLOUTS = ("question", "faq", "help", "todo", "example")
+_OWN_CALLOUTS = ("question", "todo")
 _LETTER = lazy(r"[^\W_]")
 _UNSPACED = lazy(f"[{UNSPACED}]{{4}}")
 _CLOSERS = "\"'”’»)*_ 」』）"
@@ -64,15 +64,13 @@ class NonClaims:
         if block.kind == "heading":
             return block.info != "1" and _states_an_amount(sentence)
         is_cited = bool(reach.anchors or reach.inherited)
-        if (
-            block.kind not in ("paragraph", "item", "row")
-            or block.header
-            or sentence.written.startswith("[!")
-        ):
+        if block.kind not in ("paragraph", "item", "row") or block.header:
             return False
+        if sentence.written.startswith("[!") or (block.callout in _OWN_CALLOUTS and not is_cited):
+            return block.callout != "todo" and sentence.text.endswith(_STOPS) and _states_an_amount(sentence)
         if not reach.anchors and block.kind == "item" and self._is_listed(sentence):
             return False
-        if (block.callout in _OWN_CALLOUTS and not is_cited) or _is_field(sentence):
+        if _is_field(sentence):
             return False
         if (
             block.kind != "paragraph"

@@ -63,7 +63,7 @@ def correction(claim: Sentence, figure: Figure, passage: Sentence, rival: Figure
     right = passage.words_at((theirs[0], theirs[1]))
     written = claim.wording.text[span[0] : span[1]]
     # Half of a pair of marks, or of a link, must not go.
-    if written != claim.wording.plain(span) or not right:
+    if written != claim.wording.plain(span) or figure.written not in written or not right:
         return ()
     # "15 and 25%" is a range only after "between".
     if right == written or (" and " in right) != (" and " in written):

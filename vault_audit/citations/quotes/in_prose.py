@@ -204,7 +204,7 @@ def _is_wordy(words: str) -> bool:
 def _is_mentioned(context: str, after: str) -> bool:
     """Tell whether the last cue before the marks names a term or an example, and not a speaker."""
     mentions, says = (list(ANY_LANGUAGE.pattern(cue).finditer(context)) for cue in ("mentions", "says"))
-    if mentions and not (says and says[-1].start() > mentions[-1].start()):
+    if mentions and not (says and says[-1].end() >= mentions[-1].end()):
         return True
     follows = ANY_LANGUAGE.pattern("mentions").match(clauses(after))
     return bool(follows and not says)

@@ -45,7 +45,7 @@ def is_disowned(document: Document, sentence: Sentence) -> bool:
 def is_example(sentence: Sentence, at: int) -> bool:
     """Tell whether a sentence, its heading or a made-up request in quote marks shows an example at `at`."""
     words = sentence.visible
-    if _EXAMPLE.search(words, 0, at):
+    if _EXAMPLE.search(words, 0, at) or sentence.block.callout == "example":
         return True
     if sentence.heading and sentence.heading.block.info != "1" and _EXAMPLE_HEADING.search(sentence.section):
         return True

@@ -54,3 +54,9 @@ def test_no_name_is_accused_beside_a_source_that_is_not_at_hand(folder, audit):
         "wiki/p.md", "---\nsources: [raw/s.md, https://a.invalid/x]\n---\nIt is run by an Orton controller.\n"
     )
     assert audit(folder, "p")["findings"] == []
+
+
+@pytest.mark.parametrize("speakers", ["They say", "Holt et al. write", "The authors report"])
+def test_what_several_people_say_is_a_quotation(speakers, faults):
+    found = faults("Holt finds that the glaze holds.", f'{speakers} "frost never cracks the glaze at all".')
+    assert [one.code for one in found] == ["quote-not-found"]
