@@ -29,9 +29,8 @@ _NUMBER_SIGN = lazy(r"\b[Nn]o\.(?= ?\d)")
 
 def clauses(text: str) -> str:
     """Reduce a passage to its words in lower case, with ` , ` between clauses and ` . ` between sentences."""
-    text = _NUMBER_SIGN.sub(
-        "number", without_markup(text).replace("\0", "").replace("_", " ").replace("’", "'")
-    )
+    text = without_markup(text).replace("\0", "").replace("_", " ").replace("’", "'")
+    text = _NUMBER_SIGN.sub("number", text).replace("et al.", "et al")
     pieces = []
     for piece in _PIECE.finditer(text):
         if word := piece["word"]:
