@@ -50,14 +50,17 @@ def command(
         markings = gates.mark(pages, default_verifier(ws) if verifier is None else verifier)
     if output == "json":
         print_json("mark-verified", {"pages": [marking.to_json() for marking in markings]})
-    for marking in markings if output == "text" else ():
-        if marking.confidence:
-            done = f"{marking.page}: marked, and {marking.confidence.tier}. {marking.confidence.explanation}"
-            say(one_line(done), colour="green")
-            continue
-        findings = marking.verification.findings if marking.verification else []
-        print_findings(
-            marking.page, [finding for finding in findings if finding.severity == "error"], ids=False
-        )
-        say(one_line(f"{marking.page}: not marked. {marking.refusal}"), colour="red")
+    if output == "text":
+        for marking in markings:
+            if marking.confidence:
+                done = (
+                    f"{marking.page}: marked, and {marking.confidence.tier}. {marking.confidence.explanation}"
+                )
+                say(one_line(done), colour="green")
+                continue
+            findings = marking.verification.findings if marking.verification else []
+            print_findings(
+                marking.page, [finding for finding in findings if finding.severity == "error"], ids=False
+            )
+            say(one_line(f"{marking.page}: not marked. {marking.refusal}"), colour="red")
     click.get_current_context().exit(any(marking.refusal for marking in markings))

@@ -23,5 +23,9 @@ Tell = Callable[[Message], None]
 def progress_words(message: Message) -> str:
     """Describe a task's progress, as in "Judging, 12%, about 3 h 20 min left"."""
     hours, minutes = divmod(round(message.seconds_left / 60), 60)
-    left = f", about {f'{hours} h ' * bool(hours)}{minutes} min left" if hours or minutes else ""
+    left = ""
+    if hours:
+        left = f", about {hours} h {minutes} min left"
+    elif minutes:
+        left = f", about {minutes} min left"
     return f"{message.text}, {message.done / message.total:.0%}{left}"

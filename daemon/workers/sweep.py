@@ -107,8 +107,9 @@ def _audit(
         done += steps
         left = (time.monotonic() - started) * (len(paths) - done) / done if done else 0
         tell(Message("progress", task, int(round(done, 3)), len(paths), round(left)))
-        for notice in ws.judges.notices() if judged else ():
-            tell(Message("trouble", notice))
+        if judged:
+            for notice in ws.judges.notices():
+                tell(Message("trouble", notice))
 
     if paths:
         # Imported late, since most sweeps have nothing to audit.

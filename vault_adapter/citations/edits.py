@@ -110,7 +110,8 @@ def new_citation(
     if syntax == "inline-footnote" and not _BREAKS_A_LINK.search(source_path):
         ranged = f"{path}:{write_ranges([place.lines], '')}" if place.lines else named
         is_spaced = any(page.text[c.start - 1] == " " for c in citations[:1])
-        return (Edit(at, at, f"{' ' * is_spaced}^[{ranged}]"),)
+        gap = " " if is_spaced else ""
+        return (Edit(at, at, f"{gap}^[{ranged}]"),)
     if syntax == "source-note" and not re.search(r"[()]", source_path):
         return (Edit(stop, stop, f" (source: {named})"),)
     if syntax == "link" and not _BREAKS_A_LINK.search(source_path):

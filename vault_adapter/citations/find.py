@@ -39,8 +39,9 @@ def citations_of(page: Page, vault: Surroundings) -> list[Citation]:
     """Find a page's citations, in text order. A footnote that only explains is not a citation."""
     scan = Scan(page, vault)
     for syntax in SYNTAXES:
-        for citation in syntax.find(scan) if syntax.guard(page) else ():
-            scan.add(citation)
+        if syntax.guard(page):
+            for citation in syntax.find(scan):
+                scan.add(citation)
     return sorted(scan.found, key=lambda citation: citation.start)
 
 

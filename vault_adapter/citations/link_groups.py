@@ -61,7 +61,7 @@ def link_groups(scan: Scan) -> Iterator[tuple[LinkGroup, Block]]:
     ]
     if not candidates:
         return
-    text = blank(page.prose, [link[3:5] for link in (*page.links, *(link for link, _ in candidates))], "\0")
+    text = blank(page.prose, [link.span for link in (*page.links, *(link for link, _ in candidates))], "\0")
     groups: list[LinkGroup] = []
     for link, role in candidates:
         last = groups[-1] if groups else None
@@ -99,7 +99,7 @@ def _links(scan: Scan) -> list[Link]:
         return links
     added = [Link(m[2], "", m[1], *m.span(), external=True) for m in _NUMBERED_LINK.finditer(page.prose)]
     starts = {link.start for link in added}
-    for url in _BARE_URL.finditer(blank(page.prose, [link[3:5] for link in (*page.links, *added)])):
+    for url in _BARE_URL.finditer(blank(page.prose, [link.span for link in (*page.links, *added)])):
         address = url[0].rstrip(".,;:!?*_'")
         added.append(Link(address, "", address, url.start(), url.start() + len(address), external=True))
     return sorted(

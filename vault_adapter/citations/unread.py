@@ -62,7 +62,7 @@ def unread_citations(page: Page, citations: Sequence[Citation]) -> list[Span]:
     if not found:
         return []
     read = [span for citation in citations for span in (*citation.anchors, *citation.extent)]
-    read += [note[1:3] for note in page.footnotes if note.label]
+    read += [note.span for note in page.footnotes if note.label]
     lists, markers = numbering(page)
     # A number that its list lacks has a finding of its own.
     read += [marker[:2] for marker in markers if not marker.entry] + [(one.start, one.end) for one in lists]
@@ -92,12 +92,13 @@ def _unread_notes(page: Page, citations: Sequence[Citation]) -> Iterator[Span]:
 def _by_pattern(page: Page) -> Iterator[Span]:
     prose = page.prose
     present = {word for word in _WORDS if word in prose}
-    for word, pattern in _PATTERNS if present else ():
-        if word in present:
-            yield from (match.span() for match in pattern.finditer(page.masked))
+    if present:
+        for word, pattern in _PATTERNS:
+            if word in present:
+                yield from (match.span() for match in pattern.finditer(page.masked))
     yield from (match.span() for match in _URL_AFTER_SENTENCE.finditer(prose))
     if "@" in present:
-        yield from (link[3:5] for link in page.links if re.search(r"\D\d{4}", linked_key(link.target)))
+        yield from (link.span for link in page.links if re.search(r"\D\d{4}", linked_key(link.target)))
     works = list(_AUTHOR_YEAR.finditer(page.masked)) if any(year.search(prose) for year in _CENTURIES) else []
     for work in works:
         # "(Berlin 2019)" is a place. One name and a year cite only with a comma, at the end of a sentence.

@@ -70,6 +70,10 @@ class Link(NamedTuple):
     label: str = ""
     """The label of a reference-style link, as in `[text][label]`."""
 
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
 
 class Footnote(NamedTuple):
     """A definition `[^label]: body`, or an inline `^[body]`, whose label is empty."""
@@ -80,6 +84,10 @@ class Footnote(NamedTuple):
     body_start: int
     body_end: int
 
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
 
 class Marker(NamedTuple):
     """A reference `[^label]`."""
@@ -88,6 +96,10 @@ class Marker(NamedTuple):
     start: int
     end: int
 
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
 
 class Verbatim(NamedTuple):
     """Inline text that is not prose, delimiters included."""
@@ -95,6 +107,10 @@ class Verbatim(NamedTuple):
     kind: Literal["code", "math", "display-math", "comment"]
     start: int
     end: int
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,15 +139,15 @@ class Page:
     @cached_property
     def masked(self) -> str:
         """`prose` with links (their text too), URLs, tags, markers and inline footnotes turned to spaces."""
-        return mask(self.prose, [*(link[3:5] for link in self.links), *self._notes()])
+        return mask(self.prose, [*(link.span for link in self.links), *self._notes()])
 
     def plain(self, span: Span, without: Sequence[Span] = ()) -> str:
         """Return the words in `span` as a reader sees them, on one line, leaving out the spans `without`."""
         return one_line(self.shown, span, without)
 
     def _notes(self) -> list[Span]:
-        return [marker[1:] for marker in self.markers] + [
-            note[1:3] for note in self.footnotes if not note.label
+        return [marker.span for marker in self.markers] + [
+            note.span for note in self.footnotes if not note.label
         ]
 
     @cached_property
@@ -142,20 +158,22 @@ class Page:
             markup.append(
                 (start - (text[start - 1 : start] == " " and not text[end : end + 1].isalnum()), end)
             )
-        for _, _, words, start, end, _, _, inside, _ in self.links:
+        for link in self.links:
+            start, end, inside = link.start, link.end, link.text_start
             if inside and text[start] != "<":
                 # The `markdown` link style has a second pair of brackets: [[slug](pages/slug.md)].
                 wrapped = text[start - 1 : start] == "[" and text[end - 1 : end + 1] == ")]"
-                markup += (start - wrapped, inside), (inside + len(words), end + wrapped)
+                markup += (start - wrapped, inside), (inside + len(link.text), end + wrapped)
         for kind, start, end in self.verbatim:
             if kind == "code":
                 width = end - start - len(text[start:end].lstrip("`"))
                 markup += (start, start + width), (end - width, end)
             elif kind == "comment":
                 markup.append((start, end))
-        for block in self.blocks if "```" in text else ():
-            if block.kind == "code":
-                markup += [fence.span() for fence in _FENCE.finditer(text, block.start, block.end)]
+        if "```" in text:
+            for block in self.blocks:
+                if block.kind == "code":
+                    markup += [fence.span() for fence in _FENCE.finditer(text, block.start, block.end)]
         return hide_markup(text, self.prose, markup)
 
     @property

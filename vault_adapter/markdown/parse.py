@@ -37,16 +37,16 @@ def parse_page(path: str, text: str, encoding: Encoding = _UTF8, style: LinkStyl
     found = outline(text, start)
     comments: list[Verbatim] = []
     if "%%" in text or "<!--" in text:
-        code = [(0, start), *found.code, *(span[1:] for span in found.verbatim if span.kind == "code")]
+        code = [(0, start), *found.code, *(one.span for one in found.verbatim if one.kind == "code")]
         comments = list(_comments(blank(text, code)))
     if comments:
         # A comment may hold a footnote or half a list, which must not shape what is around it.
         found = outline(_without_comments(text, comments), start)
     verbatim = sorted([*found.verbatim, *comments], key=lambda span: span.start)
-    prose = blank(text, [(0, start), *found.code, *(span[1:] for span in verbatim)])
+    prose = blank(text, [(0, start), *found.code, *(one.span for one in verbatim)])
     if any(ending in prose for ending in ("\\]", "\\)", "\\end{")):
         maths = [Verbatim("display-math", *one.span("maths")) for one in _TEX_MATHS.finditer(prose)]
-        prose = blank(prose, [span[1:] for span in maths])
+        prose = blank(prose, [one.span for one in maths])
         verbatim = _outermost([*verbatim, *maths])
     footnotes = [_definition(text, block) for block in found.blocks if block.kind == "footnote"]
     markers = _markers(prose, footnotes) if "[^" in prose else []
@@ -95,7 +95,7 @@ def _comments(text: str) -> Iterator[Verbatim]:
 
 
 def _without_comments(text: str, comments: Sequence[Verbatim]) -> str:
-    blanked = list(blank(text, (comment[1:] for comment in comments)))
+    blanked = list(blank(text, (comment.span for comment in comments)))
     for _, start, end in comments:
         # Spaces in front of text would make an indented code block of it.
         if text[end : end + 80].partition("\n")[0].strip():

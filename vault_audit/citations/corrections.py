@@ -94,9 +94,10 @@ def _changes(old: str, new: str) -> Iterator[tuple[int, int, str]]:
         start = tokens[first - 1].end() if first else tokens[0].start()
         return start, tokens[stop].start() if stop < len(tokens) else tokens[-1].end()
 
-    for kind, first, stop, their_first, their_stop in matcher.get_opcodes() if mine and theirs else ():
-        if kind != "equal":
-            yield *between(mine, first, stop), new[slice(*between(theirs, their_first, their_stop))]
+    if mine and theirs:
+        for kind, first, stop, their_first, their_stop in matcher.get_opcodes():
+            if kind != "equal":
+                yield *between(mine, first, stop), new[slice(*between(theirs, their_first, their_stop))]
 
 
 def _trimmed(old: str, change: tuple[int, int, str], keeps_first_space: bool) -> tuple[int, int, str]:

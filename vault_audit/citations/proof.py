@@ -49,9 +49,10 @@ def with_proven_fixes(
 def _trials(cover: Cover, reported: Sequence[Observation]) -> list[_Trial]:
     with_fixes = [(one, one.finding) for one in reported if one.finding and one.finding.fixes]
     covered = defaultdict(list)
-    for claim in cover.claims if with_fixes else ():
-        for number in claim.citations:
-            covered[number].append(claim)
+    if with_fixes:
+        for claim in cover.claims:
+            for number in claim.citations:
+                covered[number].append(claim)
     trials = []
     for one, finding in with_fixes:
         spans = [finding.span or cover.page.line_span(finding.line)]

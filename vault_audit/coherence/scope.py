@@ -23,9 +23,10 @@ class Scope:
 
 def scope_of(vault: Vault, path: str, mode: Mode) -> Scope:
     pages, unread = {path: vault.read_page(path)}, {}
-    for linked in vault.linked_pages(pages[path]) if mode == "hub" else ():
-        try:
-            pages[linked] = vault.read_page(linked)
-        except UnreadableError as error:
-            unread[linked] = str(error)
+    if mode == "hub":
+        for linked in vault.linked_pages(pages[path]):
+            try:
+                pages[linked] = vault.read_page(linked)
+            except UnreadableError as error:
+                unread[linked] = str(error)
     return Scope(mode, pages, unread)

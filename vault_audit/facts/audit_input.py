@@ -119,7 +119,8 @@ class AuditInput:
     def _in_sentence(self, sentence: Sentence) -> Iterator[CodeFault]:
         if len(sentence.written) > _LONGEST_SENTENCE:
             return
-        for reference in references_in(sentence.written) if self.records else ():
+        references = references_in(sentence.written) if self.records else ()
+        for reference in references:
             record = self.records.get(reference.url)
             if record and record.status in ("missing", "retracted"):
                 said = (

@@ -93,11 +93,12 @@ def _shown(finding: Finding, sources: Sources) -> Iterator[tuple[str, str]]:
             for word in re.finditer(r"\w+", after):
                 yield finding.source, finding.evidence + after[: word.end()]
     searched = []
-    for path in paths if finding.sources else ():
-        try:
-            searched.append(_Search(sources.read(path), finding.claim))
-        except UnreadableError:
-            continue
+    if finding.sources:
+        for path in paths:
+            try:
+                searched.append(_Search(sources.read(path), finding.claim))
+            except UnreadableError:
+                continue
     for rank in range(_PIECES_TRIED):
         for search in searched:
             yield from ((search.source.path, passage) for passage in search.around(rank))

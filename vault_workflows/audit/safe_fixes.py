@@ -45,17 +45,18 @@ def with_proved_fixes(page: Page, findings: Sequence[Finding], style: LinkStyle)
         return list(findings)
     together = is_safe(page, list(dict.fromkeys(edit for edits in proposed for edit in edits)), style)
     proved, room = set(proposed) if together and len(proposed) == 1 else set(), _MOST_PARSED
-    for edits in proposed if len(proposed) > 1 else ():
-        part, moved = _excerpt(page, edits, style) if together else (page, edits)
-        room -= len(part.text)
-        if room < 0:
-            break
-        if is_safe(part, moved, style):
-            proved.add(edits)
-        elif part is not page:
-            # The blocks may need the rest of the page, as a list of references needs its heading.
-            room -= len(page.text)
-            proved.update([edits] if is_safe(page, edits, style) else [])
+    if len(proposed) > 1:
+        for edits in proposed:
+            part, moved = _excerpt(page, edits, style) if together else (page, edits)
+            room -= len(part.text)
+            if room < 0:
+                break
+            if is_safe(part, moved, style):
+                proved.add(edits)
+            elif part is not page:
+                # The blocks may need the rest of the page, as a list of references needs its heading.
+                room -= len(page.text)
+                proved.update([edits] if is_safe(page, edits, style) else [])
 
     def checked(fix: Fix) -> Fix:
         return fix._replace(safe=False) if fix.safe and fix.edits not in proved else fix

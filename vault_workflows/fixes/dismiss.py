@@ -53,13 +53,5 @@ def restore(ws: Workspace, path: str, finding: Finding) -> None:
         drop_entry(ws, entry)
 
 
-def reason_for(ws: Workspace, path: str, finding: Finding) -> str:
-    """Return why a finding was dismissed. An accepted one has no reason."""
-    entry = entry_for(ws, path, finding)
-    if entry and entry.dismissal:
-        return entry.dismissal.reason
-    return ""
-
-
 def entry_for(ws: Workspace, path: str, finding: Finding) -> Entry | None:
     return covering_entries(ws, path, [finding]).entries.get(0)

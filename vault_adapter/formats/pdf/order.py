@@ -65,7 +65,9 @@ def arrange(words: Iterable[Word]) -> tuple[str, str]:
     margin = _line_numbers(runs) | _stamps(runs)
     runs = _by_column([run for run in runs if run not in margin])
     notes = _footnotes(runs)
-    aside = " ".join(run.text for run in margin) + "\n" * bool(margin) + _joined(list(notes))
+    aside = _joined(list(notes))
+    if margin:
+        aside = " ".join(run.text for run in margin) + "\n" + aside
     return _joined([run for run in runs if run not in notes]), aside
 
 

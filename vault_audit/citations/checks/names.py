@@ -56,7 +56,9 @@ def check_names(cover: Cover, claim: Claim) -> Iterator[Observation]:
 
     absent.sort(key=lambda name: name.may_be_shorthand)
     words = list(dict.fromkeys(_in_full(name, sentence.visible) for name in absent))
-    listed = ", ".join(f"“{word}”" for word in words[:_NAMED]) + " and more" * (len(words) > _NAMED)
+    listed = ", ".join(f"“{word}”" for word in words[:_NAMED])
+    if len(words) > _NAMED:
+        listed += " and more"
     message = f"{listed} {'is' if len(words) == 1 else 'are'} not in {covering.named}."
     span, shown = (absent[0].start, absent[0].end), next(iter(cover.nearest(claim)), None)
     if shown and has_hole(shown.sentence.text):

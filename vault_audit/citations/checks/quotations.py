@@ -77,9 +77,10 @@ class _Prose:
         """Return the end of the block that introduces a list or a block quote."""
         blocks = self.page.blocks
         kind = blocks[number].kind, blocks[number].quoted
-        for block in reversed(blocks[max(number - 30, 0) : number]) if kind != ("paragraph", False) else ():
-            if (block.kind, block.quoted) != kind:
-                return self.page.masked[max(block.start, block.end - 300) : block.end].rstrip()
+        if kind != ("paragraph", False):
+            for block in reversed(blocks[max(number - 30, 0) : number]):
+                if (block.kind, block.quoted) != kind:
+                    return self.page.masked[max(block.start, block.end - 300) : block.end].rstrip()
         return ""
 
     def _markers_in(self, span: Span) -> Sequence[tuple[int, int, int]]:

@@ -93,15 +93,16 @@ def listed_sources(page: Page, view: TrackedVault) -> Iterator[tuple[str, Resolu
 
 def _likeliest_sources(page: Page, view: TrackedVault, claims: Sequence[str]) -> list[str]:
     best = [(_LIKELY, "unknown")] * len(claims)
-    for name, found in listed_sources(page, view) if claims else ():
-        document = _document_of(found, page, view)
-        for at, claim in enumerate(claims):
-            # A slug in the claim's plain text is a link to that source.
-            if "-" in name and name in claim:
-                best[at] = (1, name)
-            for hit in document.index.best(terms(claim)):
-                if hit.share > best[at][0]:
-                    best[at] = (hit.share, name)
+    if claims:
+        for name, found in listed_sources(page, view):
+            document = _document_of(found, page, view)
+            for at, claim in enumerate(claims):
+                # A slug in the claim's plain text is a link to that source.
+                if "-" in name and name in claim:
+                    best[at] = (1, name)
+                for hit in document.index.best(terms(claim)):
+                    if hit.share > best[at][0]:
+                        best[at] = (hit.share, name)
     return [name for _, name in best]
 
 

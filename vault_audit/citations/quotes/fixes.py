@@ -202,7 +202,8 @@ def _same_quote_in_claim(cited: PageSources, citation: Citation, one: QuoteMatch
 def _same_figures_in_claim(cited: PageSources, citation: Citation, one: QuoteMatch) -> list[Edit]:
     """Correct the sentence too, which usually repeats its quote's wrong figure."""
     edits = {}
-    for change in one.near.altered if one.near else ():
+    changes = one.near.altered if one.near else ()
+    for change in changes:
         if all(re.fullmatch(r"[-−$€£]*\d[\d., ]*%?", words) for words in (change.quoted, change.original)):
             alone = re.compile(rf"(?<![\w.,^]){re.escape(change.quoted)}(?![.,]?\d)")
             for anchor in citation.anchors:

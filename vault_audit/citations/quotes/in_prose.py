@@ -104,11 +104,12 @@ def quotations_in(page: Page, block: Block, markers: Sequence[Span], lead_in: st
 def signatures(page: Page) -> list[Span]:
     """Find the places and speakers that follow block quotes. They name the work, and claim nothing."""
     found = []
-    for block in page.blocks if page.block_quotes else ():
-        if block.quoted and block.kind == "paragraph" and block.callout in _QUOTING_CALLOUTS:
-            for signed in _SIGNED.finditer(page.text, block.start, block.end):
-                if _only_names_a_work(signed["signature"]):
-                    found.append(signed.span("signature"))
+    if page.block_quotes:
+        for block in page.blocks:
+            if block.quoted and block.kind == "paragraph" and block.callout in _QUOTING_CALLOUTS:
+                for signed in _SIGNED.finditer(page.text, block.start, block.end):
+                    if _only_names_a_work(signed["signature"]):
+                        found.append(signed.span("signature"))
     return found
 
 

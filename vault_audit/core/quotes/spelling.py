@@ -152,17 +152,18 @@ def _is_decoration(symbol: str) -> bool:
 
 def _at_the_ends(quote: Words, source: Words) -> Iterator[Difference]:
     """Yield a symbol just outside the quote's words that is another in the source."""
-    for at in (0, -1) if quote.tokens else ():
-        gaps = [
-            _TRAILING.match(side.text, side.tokens[at].end)
-            if at
-            else _LEADING.search(side.text, max(side.tokens[0].start - 12, 0), side.tokens[0].start)
-            for side in (quote, source)
-        ]
-        if gaps[0] and gaps[1] and (own := set(_symbols(gaps[0][0]))):
-            other = set(_symbols(gaps[1][0]))
-            if other and own.isdisjoint(other):
-                yield Difference(gaps[0].span(), gaps[1].span(), False)
+    if quote.tokens:
+        for at in (0, -1):
+            gaps = [
+                _TRAILING.match(side.text, side.tokens[at].end)
+                if at
+                else _LEADING.search(side.text, max(side.tokens[0].start - 12, 0), side.tokens[0].start)
+                for side in (quote, source)
+            ]
+            if gaps[0] and gaps[1] and (own := set(_symbols(gaps[0][0]))):
+                other = set(_symbols(gaps[1][0]))
+                if other and own.isdisjoint(other):
+                    yield Difference(gaps[0].span(), gaps[1].span(), False)
 
 
 def _other_marks(quote: Words, source: Words, at: int) -> Difference | None:

@@ -109,9 +109,10 @@ def _in_unit_of(mine: Figure, theirs: Figure) -> Iterator[float]:
         return
     # A number of things is neither a share nor a sum of money. Only English words for money are known.
     noun = mine.counts or theirs.counts
-    for unit in (mine.units or theirs.units) if noun else ():
-        if unit.kind == "percent" or (unit.is_money and noun.isascii()):
-            return
+    if noun:
+        for unit in mine.units or theirs.units:
+            if unit.kind == "percent" or (unit.is_money and noun.isascii()):
+                return
     yield from theirs.values
     if mine.is_percent and abs(theirs.value) <= 1:
         yield from (100 * value for value in theirs.values)

@@ -1,7 +1,7 @@
 """Ask Claude any question, with caching, a budget and validation of the reply.
 
     asker.ask(Request("coherence", system, prompt, Verdicts, check=grounded))   # a Verdicts
-    asker.ask_all(requests)                       # in parallel; a failure is returned in its place
+    asker.in_parallel(asker.ask, requests)        # a failure is returned in its place
     asker.research(Inquiry("facts", system, prompt))                            # the web
     asker.estimate(request).usd
 
@@ -120,9 +120,6 @@ class Asker:
                 self.cache.put(request.key(self.endpoint), reply.model_dump_json(by_alias=True))
             return reply
         raise InvalidReplyError(f"{self.model} twice gave a reply that could not be used: {fault[:300]}.")
-
-    def ask_all(self, requests: Sequence[Request[R]]) -> list[R | UnavailableError]:
-        return self.in_parallel(self.ask, requests)
 
     def in_parallel(self, work: Callable[[T], U], items: Sequence[T]) -> list[U | UnavailableError]:
         """Run `work` on each item, keeping their order. An UnavailableError takes the place of its result."""

@@ -85,9 +85,10 @@ def choose(claim: str, context: str, excerpts: Sequence[Excerpt]) -> list[Line]:
             if any(term in one.sentence.terms for one in added):
                 weights[term] *= _REPEAT
     # What follows a short passage is often the rest of its list, or the words that qualify it.
-    for line in _neighbours(chosen[0]) if chosen else ():
-        if line not in chosen and _size(chosen) < _LEAST and _size([*chosen, line]) <= room:
-            chosen.append(line)
+    if chosen:
+        for line in _neighbours(chosen[0]):
+            if line not in chosen and _size(chosen) < _LEAST and _size([*chosen, line]) <= room:
+                chosen.append(line)
     return chosen
 
 

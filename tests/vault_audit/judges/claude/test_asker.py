@@ -304,9 +304,13 @@ def test_the_worst_case_is_reserved_before_the_call_and_the_real_cost_recorded_a
     assert rig.ledger.today().usd == rig.asker.spent.usd == pytest.approx(0.002 + 0.005 + 0.002 + 0.001)
 
 
+def ask_all(rig, requests):
+    return rig.asker.in_parallel(rig.asker.ask, requests)
+
+
 def test_the_cap_is_never_passed_however_many_calls_run_at_once(claude):
     claude.respond, rig = reply(RED, usage={"output_tokens": 8000}), Rig(cap=0.5)
-    answers = rig.asker.ask_all([Request("test", "system", f"Question {n}", Colour) for n in range(20)])
+    answers = ask_all(rig, [Request("test", "system", f"Question {n}", Colour) for n in range(20)])
     assert sum(isinstance(answer, BudgetSpentError) for answer in answers) == 14
     assert len(claude.calls) == 6 and rig.ledger.today().usd <= 0.5
     assert len(rig.connection.notices()) == 1
@@ -314,7 +318,7 @@ def test_the_cap_is_never_passed_however_many_calls_run_at_once(claude):
 
 def test_a_call_waits_for_reservations_in_flight_before_it_gives_up(claude):
     claude.respond, rig = lambda call: time.sleep(0.02) or RED, Rig(cap=0.1)
-    answers = rig.asker.ask_all([Request("test", "system", f"Question {n}", Colour) for n in range(6)])
+    answers = ask_all(rig, [Request("test", "system", f"Question {n}", Colour) for n in range(6)])
     assert [answer.name for answer in answers] == ["red"] * 6
 
 
@@ -322,7 +326,7 @@ def test_questions_go_in_parallel_and_come_back_in_order(claude):
     together = threading.Barrier(4, timeout=30)
     claude.respond = lambda call: (together.wait(), {"name": call.prompt})[1]
     names = ["red", "GREEN", "GREEN", "red"]
-    answers = Rig().asker.ask_all([Request("test", "system", name, Colour, cached=False) for name in names])
+    answers = ask_all(Rig(), [Request("test", "system", name, Colour, cached=False) for name in names])
     assert [answer.name for answer in answers] == names
 
 
