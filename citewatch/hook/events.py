@@ -17,7 +17,7 @@ _SLASH_BEFORE_DRIVE = re.compile(r"^/(?=[A-Za-z]:[/\\])")
 @dataclass(frozen=True)
 class Event:
     agent: Agent
-    kind: Literal["prompt", "edit", "stop", "subagent stop"]
+    kind: Literal["start", "prompt", "edit", "stop", "subagent stop"]
     session: str
     folders: list[Path]
     """Where the agent works."""
@@ -31,7 +31,7 @@ class Event:
         if self.data.get("agent_id"):
             return True
         source = self.data.get("source")
-        if self.data["hook_event_name"] == self.agent.prompt_event:
+        if self.kind == "prompt":
             # Releases of Claude Code that give no `source` still wrap their own notices in this tag.
             is_notice = str(self.data.get("prompt")).startswith("<task-notification>")
             return is_notice or source not in (None, "user", "sdk")
@@ -71,7 +71,9 @@ def read_event(raw: bytes) -> Event | None:
     roots = data["workspace_roots"] if isinstance(data.get("workspace_roots"), list) else []
     folders = [_path(each) for each in (data.get("cwd"), *roots) if each and isinstance(each, str)]
     folders = folders or [Path.cwd()]
-    if name == agent.prompt_event or name.lower() == "sessionstart":
+    if name.lower() == "sessionstart":
+        return Event(agent, "start", session, folders, data=data)
+    if name == agent.prompt_event:
         return Event(agent, "prompt", session, folders, data=data)
     if name == agent.edit_event:
         files = [folders[0] / _path(each) for each in _files_named(data) if each.lower().endswith(".md")]

@@ -29,10 +29,14 @@ def reply_to(event: Event, vault: Path | None = None) -> Json | None:
     """Return what to print, or None if there is nothing to say. `vault` replaces the search for one."""
     found: list[tuple[str, Finding]] = []
     marks: list[NewMark] = []
+    silenced: list[tuple[str, Finding]] = []
     to_check: list[str] = []
     send_back = False
     for root, files in _vaults(event, vault).items():
         with _session(root, event.session) as session:
+            if event.kind == "start":
+                session.on_start(within_turn=event.is_injected)
+                continue
             if event.kind == "prompt":
                 session.on_prompt(injected=event.is_injected, label=event.turn_label)
                 continue
@@ -45,11 +49,12 @@ def reply_to(event: Event, vault: Path | None = None) -> Json | None:
                 )
                 new, send_back = at_stop.found, send_back or at_stop.send_back
                 to_check += [_as_the_agent_sees(root / path, event) for path in at_stop.to_fact_check]
+                silenced += [(_as_the_agent_sees(root / path, event), one) for path, one in at_stop.silenced]
                 marks += [
                     one._replace(path=_as_the_agent_sees(root / one.path, event)) for one in at_stop.marks
                 ]
         found += [(_as_the_agent_sees(root / path, event), finding) for path, finding in new]
-    if not (found or marks or to_check):
+    if not (found or marks or silenced or to_check):
         return None
     from citewatch.hook import wording
 
@@ -58,13 +63,17 @@ def reply_to(event: Event, vault: Path | None = None) -> Json | None:
     reply: Json = {}
     for_the_person = []
     if send_back:
-        reply = event.agent.send_back(wording.at_stop(found, has_new_marks=bool(marks)))
+        reply = event.agent.send_back(
+            wording.at_stop(found, has_new_marks=bool(marks), has_silenced=bool(silenced))
+        )
     elif to_check:
         reply = event.agent.send_back(wording.fact_check(to_check))
     if found and not send_back:
         for_the_person.append(wording.at_stop(found))
     if marks:
         for_the_person.append(wording.new_marks(marks))
+    if silenced:
+        for_the_person.append(wording.silenced(silenced))
     if for_the_person:
         reply |= event.agent.tell_person("\n\n".join(for_the_person)) or {}
     return reply or None

@@ -20,12 +20,16 @@ def after_edit(found: Sequence[tuple[str, Finding]]) -> str:
     return _listed(f"citewatch compared this edit with the sources that it cites, and has {findings}.", found)
 
 
-def at_stop(found: Sequence[tuple[str, Finding]], *, has_new_marks: bool = False) -> str:
+def at_stop(
+    found: Sequence[tuple[str, Finding]], *, has_new_marks: bool = False, has_silenced: bool = False
+) -> str:
     severities = Counter(finding.severity for _, finding in found)
     counts = [count(severities[name], f"new {name}") for name in SEVERITIES if severities[name]]
     opening = f"citewatch found {' and '.join(counts)} after the changes of this turn. "
     if has_new_marks:
         opening += "A `mine` comment is the owner's to add, and one from this turn clears no finding. "
+    if has_silenced:
+        opening += "To dismiss, accept or turn off a finding is the owner's choice, and clears none here. "
     return _listed(f"{opening}This is its only notice of them.", found)
 
 
@@ -38,6 +42,18 @@ def new_marks(marks: Sequence[NewMark]) -> str:
     lines += [f"- The {one.extent} in {_quoted(one.path)}, line {one.line}" for one in marks[:_MOST_FINDINGS]]
     if len(marks) > _MOST_FINDINGS:
         lines.append(f"- And {len(marks) - _MOST_FINDINGS:,} more")
+    return "\n".join(lines)
+
+
+def silenced(found: Sequence[tuple[str, Finding]]) -> str:
+    """Word for the person the new findings that no audit will show them."""
+    lines = [
+        f"citewatch: this turn brought {count(len(found), 'finding')} that it also hid, by a dismissal, the "
+        "baseline, or `disable` or `exclude` in .citewatch.toml. If you did not ask for that, take it back."
+    ]
+    lines += [f"- {_headline(path, finding)}" for path, finding in found[:_MOST_FINDINGS]]
+    if len(found) > _MOST_FINDINGS:
+        lines.append(f"- And {len(found) - _MOST_FINDINGS:,} more")
     return "\n".join(lines)
 
 
@@ -64,9 +80,13 @@ def _listed(opening: str, found: Sequence[tuple[str, Finding]]) -> str:
     return text
 
 
-def _entry(path: str, finding: Finding) -> str:
+def _headline(path: str, finding: Finding) -> str:
     line = finding.range.line if finding.range else finding.line
-    lines = [f"{finding.severity} {finding.code} in {_quoted(path)}, line {line}: {_quoted(finding.message)}"]
+    return f"{finding.severity} {finding.code} in {_quoted(path)}, line {line}: {_quoted(finding.message)}"
+
+
+def _entry(path: str, finding: Finding) -> str:
+    lines = [_headline(path, finding)]
     if finding.claim:
         lines.append(f"The page has: {_quoted(finding.claim)}")
     if finding.evidence:

@@ -14,7 +14,7 @@ from vault_adapter.vault.silenced import signatures
 from vault_workflows.agents import turn_start
 from vault_workflows.agents.new_marks import NewMark
 from vault_workflows.audit.past import Contents
-from vault_workflows.state.agent_turns import AgentTurns, NewFinding, Turn
+from vault_workflows.state.agent_turns import KEPT_FOR, AgentTurns, NewFinding, Turn
 from vault_workflows.workspace.workspace import Workspace
 
 MOST_SENT_BACK = 3
@@ -29,6 +29,8 @@ class AtStop(NamedTuple):
     """False once the agent has been sent back too often. Then the findings are for the person."""
     marks: list[NewMark]
     """Those that were added in this turn. They are for the person."""
+    silenced: list[NewFinding]
+    """The new findings that were dismissed, accepted or turned off in this turn. They are for the person."""
     to_fact_check: list[str]
     """The changed pages for which the agent is to be sent to its fact checker. That is once in a turn."""
 
@@ -39,11 +41,21 @@ class AgentSession:
     ) -> None:
         self._ws, self._turns, self._name, self._clock = ws, turns, name, clock
 
+    def on_start(self, *, within_turn: bool) -> None:
+        """Note the files as a session starts. The agent does nothing before its first prompt."""
+        if not within_turn or self._turns.turn(self._name) is None:
+            self._begin_turn("")
+
     def on_prompt(self, *, injected: bool, label: str) -> None:
         """Begin a turn, unless the prompt came within one. `label` is the agent's name for the turn."""
         turn = self._turns.turn(self._name)
         if turn is None or not (injected or (label and label == turn.label)):
-            self._begin_turn(label)
+            # No stop comes after an interruption, so that turn's changes are checked with this one's.
+            if turn and turn.at_work and self._clock() - turn.began < KEPT_FOR:
+                self._turns.carry_on(self._name, label)
+            else:
+                self._begin_turn(label)
+        self._turns.set_to_work(self._name)
 
     def after_edit(self, originals: Mapping[str, str | None]) -> list[NewFinding]:
         """Return the new errors and warnings on these pages that the agent has not yet been told of.
@@ -72,21 +84,28 @@ class AgentSession:
         With `heard_edits`, a warning that was told after its edit is not told again.
         """
         turn = self._turn()
-        start = self._start_of(turn)
-        found, marks = self._known_from_edits(start), list[NewMark]()
+        start = dict(self._start_of(turn))
+        rules = {path: start.pop(path) for path in turn_start.RULE_FILES if path in start}
+        marks: list[NewMark] = []
+        silenced: list[NewFinding] = []
+        found = None if rules else self._known_from_edits(start)
         if found is None:
             from vault_workflows.agents.changes import Changes, is_worth_a_stop
+            from vault_workflows.agents.new_silence import now_silenced, without_new_silence
 
-            changes = Changes(self._ws, turn, start, self._turns.originals(self._name))
-            found = changes.new_findings([*changes.pages, *changes.other_pages()], is_worth_a_stop)
-            marks = changes.marked.marks
-        found = self._untold(found, marks, heard_edits)
+            with without_new_silence(self._ws, rules) as ws:
+                changes = Changes(ws, turn, start, self._turns.originals(self._name))
+                found = changes.new_findings([*changes.pages, *changes.other_pages()], is_worth_a_stop)
+                marks = changes.marked.marks
+            if rules:
+                silenced = now_silenced(self._ws, found)
+        found = self._untold(found, {mark.path for mark in marks}, silenced, heard_edits)
         send_back = bool(found) and turn.sent_back < MOST_SENT_BACK
         # Code's findings are mended first, so that the fact checker reads the pages as they will stay.
         to_check = self._to_fact_check(start) if ends_turn and not found else []
         if ends_turn and not send_back and not to_check:
             self._begin_turn(turn.label)
-        return AtStop(found, send_back, marks, to_check)
+        return AtStop(found, send_back, marks, silenced, to_check)
 
     def _to_fact_check(self, start: Contents) -> list[str]:
         if not self._ws.settings.mcp.fact_check_at_stop:
@@ -123,16 +142,18 @@ class AgentSession:
         parts = (vault.files.signature(path), signatures(vault), vault.conventions, self._ws.settings)
         return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
-    def _untold(self, found: list[NewFinding], marks: list[NewMark], heard_edits: bool) -> list[NewFinding]:
+    def _untold(
+        self, found: list[NewFinding], marked: set[str], silenced: list[NewFinding], heard_edits: bool
+    ) -> list[NewFinding]:
         """Return those of the findings that are due now, and note that they have been told."""
         root = self._ws.vault.root
         restored = {path for path in {each.path for each in found} if git.is_staged_from_history(root, path)}
         heard = self._turns.told(self._name) if heard_edits else set()
-        # An agent that has answered a warning with a mark hears that this did not clear it.
-        marked = {mark.path for mark in marks}
+        # An agent that has answered a warning with a mark or a dismissal hears that this did not clear it.
+        heard -= {each.finding.id for each in found if each.path in marked or each in silenced}
         due = []
         for each in found:
-            is_news = each.finding.severity == "error" or each.finding.id not in heard or each.path in marked
+            is_news = each.finding.severity == "error" or each.finding.id not in heard
             if is_news and each.path not in restored:
                 due.append(each)
         known = self._turns.send_back(self._name, [each.finding.id for each in due])
@@ -147,7 +168,7 @@ class AgentSession:
     def _turn(self) -> Turn:
         with self._turns.database.transaction():
             turn = self._turns.turn(self._name)
-            return turn or self._turns.begin(self._name, Turn(self._clock(), copied=False))
+            return turn or self._turns.begin(self._name, Turn(self._clock(), copied=False, at_work=True))
 
     def _start_of(self, turn: Turn) -> Contents:
         """Return the files that have changed in the turn, with what they held before, as far as is known."""
@@ -155,11 +176,16 @@ class AgentSession:
         if turn.copied:
             turn_start.copy_files(vault, self._turns, self._clock)
             return turn_start.as_copied(vault, self._turns, turn)
-        changed = {path for path in vault.pages() if vault.files.changed_at(path) >= turn.began}
+        rule_files = list(filter(vault.files.signature, turn_start.RULE_FILES))
+        changed = {
+            path for path in (*vault.pages(), *rule_files) if vault.files.changed_at(path) >= turn.began
+        }
         changed.update(self._turns.originals(self._name))
         for path, basis in self._ws.store.bases().items():
             if basis.signature != vault.files.signature(path):
                 changed.add(path)
         start = {**dict.fromkeys(changed), **turn_start.last_committed(vault)}
+        if changed_rules := [path for path in rule_files if path in changed]:
+            start |= turn_start.committed(vault, "HEAD", changed_rules)
         # An earlier turn's copy is nearer to this one's start than the last commit is.
         return {path: self._turns.file_at(path, turn.began) or data for path, data in start.items()}

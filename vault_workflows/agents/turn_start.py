@@ -9,13 +9,17 @@ from vault_adapter.errors import CitewatchError, UnreadableError
 from vault_adapter.files import git
 from vault_adapter.files.git_arrivals import arrived_since
 from vault_adapter.files.listing import is_hidden
-from vault_adapter.files.read import MB, PAGE_LIMIT, read_bytes
+from vault_adapter.files.read import MB, PAGE_LIMIT, SOURCE_LIMIT, read_bytes
 from vault_adapter.formats.registry import may_hold_text
+from vault_adapter.vault.conventions import CONVENTIONS_FILE
 from vault_adapter.vault.exclusions import is_named_as_report
+from vault_adapter.vault.silenced import SILENCING_FILES
 from vault_adapter.vault.vault import Vault
 from vault_workflows.audit.past import Contents
 from vault_workflows.state.agent_turns import AgentTurns, Turn
 
+RULE_FILES = (*SILENCING_FILES, CONVENTIONS_FILE)
+"""The files by which a finding can be hidden."""
 _NOT_COPIED = b""
 """What stands for a file that was there, but is too large to keep, or of a kind that agents do not edit."""
 _EDITED_SOURCES = (".txt", ".html", ".htm", ".tex", ".vtt", ".srt", ".csv", ".tsv", ".json")
@@ -27,6 +31,7 @@ def copy_files(vault: Vault, turns: AgentTurns, clock: Callable[[], float]) -> f
     with turns.database.transaction():
         now = clock()
         signatures = {path: vault.files.signature(path) for path in vault.files if _may_matter(vault, path)}
+        signatures |= {path: signature for path in RULE_FILES if (signature := vault.files.signature(path))}
         turns.copy(signatures, lambda path: _copy_of(vault, path), now)
     return now
 
@@ -97,6 +102,8 @@ def _may_matter(vault: Vault, path: str) -> bool:
 def _copy_of(vault: Vault, path: str) -> bytes:
     name = path.lower()
     with contextlib.suppress(UnreadableError):
+        if path in RULE_FILES:
+            return read_bytes(vault.file(path), SOURCE_LIMIT)
         if name.endswith((".md", ".bib")):
             return read_bytes(vault.file(path), PAGE_LIMIT)
         if name.endswith(_EDITED_SOURCES) and vault.is_source(path):

@@ -15,7 +15,7 @@ Contents = Mapping[str, bytes | None]
 def as_it_was(ws: Workspace, contents: Contents) -> Iterator[Workspace]:
     """Open the vault read-only, with these contents in place of the present ones."""
     with TemporaryDirectory() as folder:
-        stand_ins = {}
+        stand_ins = dict(ws.vault.files.stand_ins)
         for number, (path, data) in enumerate(contents.items()):
             stand_ins[path] = Path(folder, f"{number}{PurePosixPath(path).suffix[:9]}")
             if data is not None:

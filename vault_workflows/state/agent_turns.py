@@ -33,6 +33,7 @@ MIGRATIONS = (
     ALTER TABLE edits ADD COLUMN findings TEXT NOT NULL DEFAULT '[]';
     UPDATE turns SET copied = 0;
     """,
+    "ALTER TABLE turns ADD COLUMN at_work INTEGER NOT NULL DEFAULT 0;",
 )
 KEPT_FOR = 2 * 24 * 3600
 """Seconds after which a turn is taken to be over, and the copies that only it needs are deleted."""
@@ -48,6 +49,8 @@ class Turn(NamedTuple):
     """The agent's own name for the turn, if it gives one."""
     tips: Sequence[str] = ()
     """Git's commits as it began; see `git_arrivals.tips`."""
+    at_work: bool = False
+    """Whether the agent has been set to work in it. Until then, what changes is the owner's doing."""
 
 
 class NewFinding(NamedTuple):
@@ -63,9 +66,9 @@ class AgentTurns:
         self.database.close()
 
     def turn(self, session: str) -> Turn | None:
-        sql = "SELECT began, copied, sent_back, label, tips FROM turns WHERE session = ?"
-        for began, copied, sent_back, label, tips in self.database.rows(sql, session):
-            return Turn(began, copied, sent_back, label, tips.split())
+        sql = "SELECT began, copied, sent_back, label, tips, at_work FROM turns WHERE session = ?"
+        for began, copied, sent_back, label, tips, at_work in self.database.rows(sql, session):
+            return Turn(began, copied, sent_back, label, tips.split(), at_work)
         return None
 
     def begin(self, session: str, turn: Turn) -> Turn:
@@ -74,8 +77,8 @@ class AgentTurns:
         with self.database.transaction() as sql:
             sql.execute("DELETE FROM turns WHERE session = ? OR began < ?", (session, expired))
             sql.execute("DELETE FROM edits WHERE session NOT IN (SELECT session FROM turns)")
-            row = (session, turn.began, turn.copied, turn.label, " ".join(turn.tips))
-            sql.execute("INSERT INTO turns VALUES (?, ?, ?, 0, ?, ?, '[]')", row)
+            row = (session, turn.began, turn.copied, turn.label, " ".join(turn.tips), turn.at_work)
+            sql.execute("INSERT INTO turns VALUES (?, ?, ?, 0, ?, ?, '[]', ?)", row)
             sql.execute(
                 "DELETE FROM copies WHERE rowid IN (SELECT old.rowid FROM copies AS old JOIN copies AS new "
                 "ON new.path = old.path AND new.seen > old.seen "
@@ -83,6 +86,13 @@ class AgentTurns:
             )
             sql.execute("DELETE FROM copies WHERE data IS NULL AND seen <= (SELECT min(began) FROM turns)")
         return turn
+
+    def set_to_work(self, session: str) -> None:
+        self.database.run("UPDATE turns SET at_work = 1 WHERE session = ?", session)
+
+    def carry_on(self, session: str, label: str) -> None:
+        """Let a turn go on under a new prompt, for which the agent may be sent back as often again."""
+        self.database.run("UPDATE turns SET label = ?, sent_back = 0 WHERE session = ?", label, session)
 
     def send_back(self, session: str, ids: Sequence[str]) -> set[str]:
         """Note that the agent is sent back for these findings, and return those that it has been already."""

@@ -198,6 +198,7 @@ def test_cursor_hears_a_warning_again_at_the_stop(cli, pump):
 )
 def test_only_a_persons_prompt_begins_a_turn(name, fields, told, agent, pump):
     agent.send("UserPromptSubmit", turn_id="first")
+    agent.stop()
     pump.put(PAGE, citing(90))
     assert agent.send(name, **fields) is None
     assert bool(agent.stop()) is told
@@ -320,13 +321,76 @@ def test_a_daemons_audit_of_the_edit_does_not_make_it_old(agent, pump, audit):
     assert "quote-altered" in agent.stop()
 
 
-def test_a_dismissed_finding_and_a_warning_that_was_told_do_not_block(agent, pump, cli):
+FALSE_FIGURE = "It moves 75 litres.^[raw/pump.md]\n"
+
+
+def test_a_warning_that_was_told_does_not_block(agent):
     agent.prompt()
-    assert "warning figure-not-in-source" in agent.write(
-        "It moves 75 litres.^[raw/pump.md]\n", "wiki/pages/w.md"
-    )
-    agent.write(citing(90))
-    assert cli("dismiss", "p", "quote-altered", "--reason", "known", "--vault", pump.root).code == 0
+    assert "warning figure-not-in-source" in agent.write(FALSE_FIGURE)
+    assert agent.stop() is None
+
+
+@pytest.fixture(params=["dismiss", "baseline", "disable", "exclude"])
+def silence(request, cli, pump):
+    """Hide the false figure, in each of the ways that there are."""
+    commands = {
+        "dismiss": ["p", "figure-not-in-source", "--reason", "known"],
+        "baseline": ["--judge", "none", "--yes"],
+    }
+    settings = {"disable": "figure-not-in-source", "exclude": PAGE}
+
+    def hide():
+        if request.param in commands:
+            assert cli(request.param, *commands[request.param], "--vault", pump.root).code == 0
+        else:
+            pump.put(".citewatch.toml", f"{request.param} = [{settings[request.param]!r}]\n")
+
+    return hide
+
+
+@pytest.mark.parametrize("prompted", [True, False])
+def test_hiding_its_own_finding_is_told_to_the_person_and_clears_nothing(prompted, silence, agent):
+    if prompted:
+        agent.prompt()
+    assert "75" in agent.write(FALSE_FIGURE)
+    silence()
+    reply = agent.send("Stop")
+    assert ("75" in reply["reason"], "clears none" in reply["reason"]) == (True, True)
+    assert f'figure-not-in-source in "{PAGE}"' in reply["systemMessage"]
+    assert "decision" not in agent.send("Stop", stop_hook_active=True)
+    agent.prompt()
+    agent.write(FALSE_FIGURE + "\n## More\n")
+    assert agent.send("Stop") is None
+
+
+def test_an_old_finding_may_be_hidden_in_a_turn(silence, agent, pump):
+    pump.put(PAGE, FALSE_FIGURE)
+    agent.prompt()
+    agent.write(FALSE_FIGURE + "\n## More\n")
+    silence()
+    assert agent.send("Stop") is None
+
+
+def test_other_conventions_of_the_turn_hold(agent, pump):
+    pump.put("wiki/kept/note.md", "Notes.\n")
+    agent.prompt()
+    pump.put(".citewatch.toml", "sources = ['wiki/kept']\n")
+    pump.put("wiki/kept/note.md", citing(90))
+    assert agent.send("Stop") is None
+
+
+def test_a_fault_from_an_interrupted_turn_is_told_at_the_next_stop(any_agent, pump):
+    any_agent.prompt()
+    pump.put(PAGE, citing(90))
+    any_agent.prompt()
+    assert "not 90" in any_agent.stop()
+    assert any_agent.stop(again=True) is None
+
+
+def test_what_the_owner_wrote_before_the_first_prompt_is_old(agent, pump):
+    agent.send("SessionStart", source="startup")
+    pump.put(PAGE, citing(90))
+    agent.prompt()
     assert agent.stop() is None
 
 
