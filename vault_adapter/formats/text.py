@@ -15,6 +15,9 @@ _CODE_OR_COMMENT = lazy(
     r".{0,20000}?</(?P=tag)>)"
 )
 _MOST_COMMENTS = 5000
+_TOML_FRONTMATTER = lazy(
+    r"(?ms)\ufeff?\s*+\+{3}[ \t\r]*\n(?=\s*+(?:[#\[]|[\w.\"'-]++[ \t]*=)).*?^\+{3}[ \t\r]*$"
+)
 _MATHS = lazy(
     r"(?<![\\\w$])\$(?=[^\s$])[^$\n]{1,300}+(?<!\s)\$(?!\d)"
     r"|\$\$[^$]{1,1000}+\$\$|\\\([^\n]{1,300}?\\\)"
@@ -25,6 +28,7 @@ _WITHIN_A_FIGURE = lazy(r"(?<=\d) ?(?:\{ ?(?P<mark>[,.]) ?\}|(?P<point>\.)|(?P<t
 
 def read_markdown(source: Source, file: File) -> Source:
     source = _without_comments(replace(source, text=with_whole_figures(source.text)))
+    source = _without_toml_frontmatter(source)
     if copy_kind(source.path, source.text[:HEAD]) == "highlights":
         return _as_highlights(source)
     return read_transcript(source, file)
@@ -63,6 +67,15 @@ def _without_comments(source: Source) -> Source:
     if text[-1:] in ("", "\n") and not source.text.endswith("\n"):
         text += " "  # The last line still counts.
     return replace(source, text=text, unseen="\n\n".join(comments))
+
+
+def _without_toml_frontmatter(source: Source) -> Source:
+    """Empty the lines between `+++`, which Hugo and Zola do not show."""
+    found = _TOML_FRONTMATTER.match(source.text)
+    if not found:
+        return source
+    text = "\n" * found[0].count("\n") + (source.text[found.end() :] or " ")
+    return replace(source, text=text, unseen=f"{found[0]}\n\n{source.unseen}".strip())
 
 
 def _as_highlights(source: Source) -> Source:
