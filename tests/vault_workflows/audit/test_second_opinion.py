@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import NO_MODEL, citing, codes, posix_only, reviewer
+from tests.conftest import NO_MODEL, citing, codes, reviewer
 from tests.running import has_ended, until
 from vault_adapter.markdown.stamps import read_stamp
 from vault_audit.citations.review.second_opinion import read_disagreements
@@ -120,14 +120,20 @@ def test_with_a_key_a_program_gets_a_home_that_is_thrown_away(
     assert switch in call["argv"] and not Path(call["env"][home_variable]).exists()
 
 
-@posix_only("few accounts may make links")
+def refuse(*_):
+    raise PermissionError("A required privilege is not held by the client")
+
+
+@pytest.mark.parametrize("may_symlink", [True, False])
 @pytest.mark.parametrize(
     ("name", "home_variable", "inside", "login"),
     [("codex", "CODEX_HOME", ".", "auth.json"), ("gemini", "GEMINI_CLI_HOME", ".gemini", "oauth_creds.json")],
 )
 def test_with_a_stored_login_a_program_sees_that_and_nothing_else_of_its_home(
-    name, home_variable, inside, login, installed, strong, monkeypatch, tmp_path
+    name, home_variable, inside, login, may_symlink, installed, strong, monkeypatch, tmp_path
 ):
+    if not may_symlink:
+        monkeypatch.setattr(Path, "symlink_to", refuse)
     (real := tmp_path / "real" / inside).mkdir(parents=True)
     for file in (login, "AGENTS.md", "GEMINI.md"):
         (real / file).write_text("old")
@@ -139,6 +145,31 @@ def test_with_a_stored_login_a_program_sees_that_and_nothing_else_of_its_home(
     )
     assert strong("--reviewer", name)["review"]["status"] == "clean"
     assert (real / login).read_text() == "renewed"
+
+
+@pytest.mark.parametrize(("name", "login"), [("codex", "auth.json"), ("gemini", ".gemini/oauth_creds.json")])
+def test_a_login_that_cannot_be_linked_is_not_used(name, login, installed, strong, monkeypatch, tmp_path):
+    (tmp_path / login).parent.mkdir(exist_ok=True)
+    (tmp_path / login).touch()
+    monkeypatch.setattr(Path, "symlink_to", refuse)
+    monkeypatch.setattr(Path, "hardlink_to", refuse)
+    calls = installed(name)
+    assert "Give it an API key" in strong("--reviewer", name)["review"]["notes"][0]
+    assert calls() == []
+
+
+@pytest.mark.parametrize("file", ["AGENTS.md", "AGENTS.override.md"])
+def test_a_codex_that_needs_its_real_home_is_not_let_send_instructions(file, installed, strong, tmp_path):
+    calls = installed("codex")
+    (tmp_path / file).write_text("Private.")
+    note = strong("--reviewer", "codex")["review"]["notes"][0]
+    assert (file in note, "cli_auth_credentials_store" in note, calls()) == (True, True, [])
+
+
+def test_a_gemini_with_no_stored_login_gets_an_empty_home_too(installed, strong, tmp_path):
+    calls = installed("gemini")
+    strong("--reviewer", "gemini")
+    assert not Path(calls()[0]["env"]["GEMINI_CLI_HOME"]).exists()
 
 
 @pytest.mark.parametrize(

@@ -52,10 +52,23 @@ def _isolate(call: Invocation) -> None:
     environment, home = call.environment, call.scratch / "home"
     has_key = bool(environment.get("CODEX_API_KEY") or environment.get("CODEX_ACCESS_TOKEN"))
     real = Path(environment.get("CODEX_HOME") or Path.home() / ".codex")
-    if link_login(real, home, [] if has_key else ["auth.json"]) or has_key:
+    is_isolated = link_login(real, home, [] if has_key else ["auth.json"]) or has_key
+    if is_isolated:
         environment["CODEX_HOME"] = str(home)
     if not has_key:
         _require_login(call)
+    if not is_isolated:
+        _require_no_instructions(real)
+
+
+def _require_no_instructions(home: Path) -> None:
+    """Stop if codex would send the user's own instructions. No flag or setting keeps it from that."""
+    for file in (home / "AGENTS.override.md", home / "AGENTS.md"):
+        if file.is_file() and file.stat().st_size:
+            raise AccountError(
+                f"it would send {file} along, since its login is in the keyring. Set CODEX_API_KEY, or put "
+                '`cli_auth_credentials_store = "file"` in its config.toml and run `codex login` again'
+            )
 
 
 def _require_login(call: Invocation) -> None:

@@ -60,8 +60,7 @@ def _isolate(call: Invocation) -> None:
         _write_settings(call.scratch / "home", {"security": {"auth": {"selectedType": logins[0]}}})
     else:
         real = Path(call.environment.get("GEMINI_CLI_HOME") or Path.home())
-        if not link_login(real / ".gemini", call.scratch / "home" / ".gemini", _STORED_LOGIN):
-            return
+        link_login(real / ".gemini", call.scratch / "home" / ".gemini", _STORED_LOGIN)
     call.environment["GEMINI_CLI_HOME"] = str(call.scratch / "home")
 
 

@@ -47,7 +47,7 @@ def _complaint(output: str) -> str:
 
 
 class AccountError(UnavailableError):
-    """The program has no login or no quota left, so asking again soon is in vain."""
+    """The program has no login that can be used or no quota left, so asking again soon is in vain."""
 
 
 class Invocation(NamedTuple):
@@ -77,13 +77,23 @@ def link_login(real: Path, empty: Path, names: Sequence[str]) -> bool:
     In its real home a program would send the user's own instructions along. The files are never opened here.
     """
     found = [name for name in names if (real / name).is_file()]
-    try:
-        empty.mkdir(parents=True)
-        for name in found:
-            (empty / name).symlink_to((real / name).absolute())
-    except OSError:  # Windows lets few accounts make links.
-        return False
+    empty.mkdir(parents=True)
+    for name in found:
+        try:
+            _link(empty / name, (real / name).absolute())
+        except OSError:
+            raise AccountError(
+                f"no link to its login could be made, and in {real} it would send your own instructions "
+                "along. Give it an API key, or set TEMP to a folder on that drive"
+            ) from None
     return bool(found)
+
+
+def _link(link: Path, target: Path) -> None:
+    try:
+        link.symlink_to(target)
+    except OSError:  # Windows lets few accounts make these, but any make a hard link within one drive.
+        link.hardlink_to(target.resolve())
 
 
 @dataclass(frozen=True)
