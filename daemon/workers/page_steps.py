@@ -44,8 +44,13 @@ def run_job(ws: Workspace, shared: SharedState, job: Job, tell: Tell) -> None:
 def _check(ws: Workspace, shared: SharedState, job: Job, tell: Tell) -> None:
     before = _faults(ws.store.result(job.path))
     shared.jobs.remember(job, json.dumps(before))
-    result = pipeline.guarded_audit(ws, job.path, judged=False)
-    to_judge = ws.judge.is_on and result.basis.judge == NO_JUDGE.name
+    # What has been paid for shows at once. Only the rest waits for the page to be quiet.
+    stored = ws.judges.paid_answers_only() if ws.judge.is_paid else None
+    result = pipeline.guarded_audit(ws, job.path, judged=stored is not None, judge=stored)
+    if stored:
+        to_judge = bool(stored.questions or stored.texts)
+    else:
+        to_judge = ws.judge.is_on and result.basis.judge == NO_JUDGE.name
     if to_judge:
         result = dataclasses.replace(result, not_run=(_NOT_YET_JUDGED,))
     if ws.settings.web.fetch_on_save and job.origin == Origin.EDIT:

@@ -45,7 +45,7 @@ def test_a_page_that_keeps_failing_backs_off_and_is_set_aside_until_its_next_edi
 
 
 def test_code_checks_at_once_and_a_paid_judge_waits_for_quiet(pump, claude):
-    pump.page("p", citing())
+    pump.page("p", "It is a strong pump.^[raw/pump.md]\n")
     shared = SharedState(pump.root)
     shared.jobs.add([PAGE], Origin.EDIT, 100, 100)
     run_job(pump.workspace("claude"), shared, shared.jobs.get(PAGE), print)

@@ -170,6 +170,18 @@ def test_a_worker_that_dies_while_judging_is_reported_and_replaced(pump, watch, 
     until(lambda: "claim-unsupported" in pump.report("p"))
 
 
+def test_after_an_edit_the_paid_verdicts_show_at_once(pump, watch, program, configure, audit):
+    configure("[watch]\npaid_after = 3600\n" + NO_MODEL + program.settings)
+    program.answer("contradicted")
+    claim = "The seal lasts for ever.^[raw/pump.md]\n"
+    pump.page("p", claim)
+    audit(pump, "p", judge="command")
+    watch(pump, "command").ready()
+    pump.page("p", claim + "\n## Care\n\nThe pump likes to be kept in the shade.^[raw/pump.md]\n")
+    until(lambda: "has not read this version yet" in pump.report("p"))
+    assert ("claim-unsupported" in pump.report("p"), len(program.requests)) == (True, 1)
+
+
 def test_a_program_judges_a_saved_page_and_its_lost_login_is_told_once(pump, watch, program, configure):
     configure("[watch]\npaid_after = 0\n" + NO_MODEL + program.settings)
     daemon = watch(pump, "command").ready()
