@@ -206,3 +206,32 @@ def test_the_same_figure_in_another_unit_is_a_conflict(other, conflicts, wiki, c
     limit = "The upload limit is {}.\n"
     wiki.page("billing", f"## Overview\n\n{limit.format('10 MB')}\n## Details\n\n{limit.format(other)}")
     assert len(coherence("--judge", "local").json["verdicts"]) == conflicts
+
+
+COSTS = "**{}**\n\n| Item | Cost |\n|---|---|\n| Rent for the office | ${} |\n"
+
+
+@pytest.mark.model
+@pytest.mark.parametrize(
+    ("one", "other", "conflicts"),
+    [
+        (COSTS.format("Before the move", 200), COSTS.format("After the move", 300), 0),
+        (COSTS.format("After the move", 200), COSTS.format("After the move", 300), 1),
+        ("Clerks can print paper invoices.", "Clerks cannot print foreign paper invoices.", 0),
+        ("Clerks can print paper invoices.", "Clerks cannot print paper invoices.", 1),
+        (
+            "Without a receipt, clerks can refund a sale.",
+            "Without a receipt, clerks cannot refund a sale.",
+            1,
+        ),
+        ("Cards come first. The bank checks.", "Cash is different. The bank does not check.", 0),
+        (
+            "A refund needs a receipt from 30 days before or 30 days after the sale of the item.",
+            "A refund needs a receipt from 60 days before or 30 days after the sale of the item.",
+            1,
+        ),
+    ],
+)
+def test_like_sentences_conflict_only_about_one_case(one, other, conflicts, wiki, coherence):
+    wiki.page("billing", f"## Overview\n\n{one}\n\nMore follows on that.\n\n{other}\n")
+    assert len(coherence("--judge", "local").json["verdicts"]) == conflicts

@@ -47,7 +47,7 @@ class Gist(NamedTuple):
     words: frozenset[str]
     """Its terms, less amounts and negations."""
     amounts: tuple[Amount, ...]
-    negated: bool
+    negations: int
     owner: frozenset[str]
     owned: frozenset[str]
 
@@ -77,20 +77,20 @@ def gist_of(sentence: Sentence) -> Gist:
     holding = _OWNING.match(sentence.text) or _OWNED.match(sentence.text)
     if holding and not _SHARING.search(sentence.text):
         owner, owned = frozenset(terms(holding["owner"])), frozenset(terms(holding["thing"]))
-    return Gist(words, tuple(amounts), bool(sentence.negations), owner, owned)
+    return Gist(words, tuple(amounts), len(sentence.negations), owner, owned)
 
 
 def clash_between(one: Gist, other: Gist) -> Clash | None:
     """Return how two sentences disagree. If each has words of its own, they may be different cases."""
-    mine, theirs = _unmatched(one, other), _unmatched(other, one)
-    if one.owned and one.owned == other.owned and not (mine or theirs or one.negated or other.negated):
+    mine, theirs = _unpaired(one, other)
+    if one.owned and one.owned == other.owned and not (mine or theirs or one.negations or other.negations):
         are_rivals = one.owner - other.owner and other.owner - one.owner
         if are_rivals:
             return Clash("owner", "They name different owners of the same thing.")
     fewer, more = sorted((one.words, other.words), key=len)
     if not fewer <= more or len(fewer) < 0.75 * len(more) or len(one.amounts) != len(other.amounts):
         return None
-    if one.negated != other.negated:
+    if one.negations != other.negations:
         return None if mine or theirs else Clash("negation", "One denies what the other says.")
     # With two figures apart, one is most often the circumstance of the other: a year, a size, a plan.
     if len(mine) == len(theirs) == 1 and mine[0].is_rival_of(theirs[0]):
@@ -105,7 +105,7 @@ def clash_with_source(claim: str, passage: str) -> Clash | None:
     shared = len(mine.words & theirs.words)
     if shared < 2 or shared < 0.75 * len(mine.words):
         return None
-    if mine.negated != theirs.negated:
+    if bool(mine.negations) != bool(theirs.negations):
         # A heading or an identifier names a thing, and neither says nor denies it.
         asserts = passage.count(" ") > 2 and passage.rstrip("\"'”’)*_ ").endswith((".", "!", ";"))
         alike = asserts and shared >= 0.75 * len(theirs.words) and not _unmatched(mine, theirs)
@@ -129,3 +129,14 @@ def _with_unit(sentence: Sentence, figure: Figure) -> str:
 
 def _unmatched(one: Gist, other: Gist) -> list[Amount]:
     return [mine for mine in one.amounts if not any(map(mine.is_same_as, other.amounts))]
+
+
+def _unpaired(one: Gist, other: Gist) -> tuple[list[Amount], list[Amount]]:
+    """Pair off equal amounts, each once, and return what is left on each side."""
+    mine, theirs = [], list(other.amounts)
+    for amount in one.amounts:
+        if same := next(filter(amount.is_same_as, theirs), None):
+            theirs.remove(same)
+        else:
+            mine.append(amount)
+    return mine, theirs

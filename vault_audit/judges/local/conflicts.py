@@ -92,9 +92,9 @@ def _same_circumstances(left: Said, right: Said, clash: Clash) -> bool:
     # The items of one list and the rows of one table are its different cases.
     if same_page and one.group == other.group and one.block.kind != "paragraph":
         return False
-    leads = [each.header or each.lead_in for each in (one, other)]
-    if leads[0] and leads[1] and leads[0].terms != leads[1].terms:
-        return False
+    for mine, theirs in ((one.header, other.header), (one.lead_in, other.lead_in)):
+        if mine and theirs and mine.text.casefold() != theirs.text.casefold():
+            return False
     fewest = min(len(left.gist.words), len(right.gist.words))
     is_row = "row" in (one.block.kind, other.block.kind)
     if clash.kind == "owner" or (fewest >= _STANDS_ALONE and not is_row):
@@ -104,7 +104,11 @@ def _same_circumstances(left: Said, right: Said, clash: Clash) -> bool:
     # A fragment, or a label with its value, takes its subject from what stands around it.
     if not all(each.text.endswith(".") and ":" not in each.text for each in (one, other)):
         return False
-    if fewest < 3 and left.gist.words != right.gist.words:
+    # Among so few words, one more makes another case.
+    if left.gist.words != right.gist.words:
+        return False
+    # Two words with no figure are a remark on the sentence before.
+    if fewest < 3 and not left.gist.amounts and one.before and other.before:
         return False
     if same_page and one.heading is other.heading:
         return True
