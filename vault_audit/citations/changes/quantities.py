@@ -66,13 +66,14 @@ def changed_bound(pair: Comparison) -> Iterator[Alteration]:
         is_dropped = not mine.bound and not _LIMITS.search(pair.my_context)
         if not (is_turned or is_dropped) or pair.claim.negations != pair.passage.negations:
             continue
+        said = pair.passage.words_at(theirs.quantity)
+        # "Over 3,670 hours" is a count that was rounded down, and leaving the word out claims no more.
+        if is_dropped and said.lower().startswith("over "):
+            continue
         alike = [one for other in pair.others for one in other.figures]
         if any(one.values == mine.values and one.bound == mine.bound for one in alike):
             continue
-        code, said = (
-            CLAIM_UNSUPPORTED if is_turned else CLAIM_OVERSTATED,
-            pair.passage.words_at(theirs.quantity),
-        )
+        code = CLAIM_UNSUPPORTED if is_turned else CLAIM_OVERSTATED
         if theirs.quantity[0] < theirs.amount[0]:
             fixes = correction(pair.claim, mine, pair.passage, theirs)
             yield Alteration(code, mine.quantity, f"The source says “{said}”.", fixes)

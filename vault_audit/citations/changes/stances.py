@@ -96,6 +96,9 @@ def dropped_hedge(pair: Comparison, leftover: Leftover) -> Alteration | None:
     # "It never does" is no "it may" with the hedge left out.
     if negations_in(pair.mine(governing), pair.claim.text):
         return None
+    # "The belief that" keeps what "believed" says.
+    if len(hedge[0]) > 5 and hedge[0][:5].lower() in pair.claim.text.lower():
+        return None
     if _QUALIFIED.search(pair.my_context) or is_condition(pair.claim) or pair.claim.kind == "row":
         return None
     if any(one.terms >= pair.claim.terms and not _HEDGES.search(one.text) for one in pair.others):
@@ -130,6 +133,9 @@ def _governing(pair: Comparison, leftover: Leftover) -> Leftover | None:
     is_all = len(mine) == len(leftover.mine) and len(theirs) == len(leftover.theirs)
     shared = leftover.shared_after + (leftover.shared_before if is_all else 0)
     if not leftover.shared_after or shared < 3 or not (mine or theirs):
+        return None
+    # The "is none" of "if the value is none, all go" says nothing of what follows the comma.
+    if theirs and "," in pair.passage.visible[theirs[-1].end : leftover.their_next_word[0]] and not is_all:
         return None
     return leftover._replace(mine=mine, theirs=theirs)
 

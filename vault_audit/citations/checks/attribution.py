@@ -47,6 +47,9 @@ def _check_figure(cover: Cover, claim: Claim, figure: Figure) -> Iterator[Observ
         return
     if sentence.kind != "row" and any(_is_beside(figure, one) for one in sentence.figures):
         return
+    # A figure with a sign is most often a difference that the page has worked out.
+    if sentence.visible.endswith("+", 0, figure.start) or figure.value < 0:
+        return
     rivals = _rivals(cover, claim, figure, subject)
     if not rivals or len(rivals[0][0]) < max(2, _ON_THE_SUBJECT * len(subject)):
         return
@@ -72,11 +75,32 @@ def _rivals(
     sentence, rivals = claim.sentence, []
     for nearby in nearest_in(cover.excerpts(claim), subject):
         for other in nearby.sentence.figures:
+            if not _may_stand_for(sentence, figure, nearby, other):
+                continue
             is_stated = sentence.kind != "row" and any(backs(other, one) for one in sentence.figures)
             if not is_stated and is_of_a_kind(sentence, figure, nearby.sentence, other):
                 about = subject & (_subject(nearby.sentence, other) | _around(nearby.sentence))
                 rivals.append((about, nearby, other))
     return sorted(rivals, key=lambda entry: -len(entry[0]))
+
+
+def _may_stand_for(claim: Sentence, figure: Figure, nearby: Nearby, other: Figure) -> bool:
+    """A row of results has many bare figures, of which only the one in the claim's column is its rival."""
+    passage = nearby.sentence
+    if passage.kind in ("code", "html"):
+        return False
+    mine, theirs = claim.cell_at(figure.start), passage.cell_at(other.start)
+    if mine is None:
+        return True
+    if theirs is None:
+        return figure.is_specific and not nearby.source.has_pages
+    if not nearby.source.has_pages:
+        return True
+    # A PDF's table is pieced together, so its row and its column must have the page's very names.
+    return (
+        _plain(claim.cells[0]) == _plain(passage.cells[0])
+        and mine.header.casefold() == theirs.header.casefold()
+    )
 
 
 def _mentions(
@@ -145,7 +169,12 @@ def _check_cells(cover: Cover, claim: Claim) -> Iterator[Observation]:
     for cell in mine[1:]:
         theirs = _in_column(same[0], cell)
         others = {_plain(other) for row in table if (other := _in_column(row, cell))}
-        if theirs and _plain(cell) and _plain(theirs) != _plain(cell) and _plain(cell) in others:
+        if (
+            theirs
+            and cell.text
+            and _plain(cell) in others
+            and not f"{_plain(theirs)} ".startswith(f"{_plain(cell)} ")
+        ):
             written = cover.page.text[cell.start : cell.end]
             start = cell.start + len(written) - len(written.lstrip())
             span = start, start + len(written.strip())

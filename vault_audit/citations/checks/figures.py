@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from vault_adapter.formats.source import Source, has_hole
-from vault_adapter.markdown.page import Block
+from vault_adapter.markdown.page import Block, Page
 from vault_adapter.markdown.ranges import Span
 from vault_adapter.patterns import lazy
 from vault_audit.citations.claims.cover import Cover, CoveringSources, Nearby, nearest_in
@@ -81,6 +81,14 @@ def _check(cover: Cover, sentence: Sentence, covering: CoveringSources) -> Itera
             yield _report(cover, sentence, figure, present, covering, nearest)
 
 
+def _has_a_sign(sentence: Sentence, figure: Figure) -> bool:
+    return sentence.visible.endswith(("+", "−", "-", "–"), 0, figure.start) and not figure.in_range
+
+
+def _dates_of(page: Page) -> str:
+    return " ".join(page.frontmatter.text(key) for key in ("created", "updated", "date"))
+
+
 def _unseen(source: Source) -> Document:
     return Document.of_text(source.unseen)
 
@@ -103,9 +111,13 @@ def _report(
     elif worked_out := _worked_out(sentence, figure, present, nearest):
         excuse = worked_out
     elif (
-        sentence.visible.endswith(("+", "−", "-", "–"), 0, figure.start) and not rival and not figure.in_range
+        _has_a_sign(sentence, figure)
+        and not is_replaced
+        and not (shown and rival and _has_a_sign(shown.sentence, rival))
     ):
         excuse = "It may be a difference that the page has worked out."
+    elif figure.is_year and not rival and figure.written in _dates_of(cover.page):
+        excuse = "It may only be the year in which the page or its source was written."
     elif is_example(sentence, figure.start) and not copies_an_example:
         excuse = "It may be only an example."
     elif _is_in_code(cover, sentence, figure) and not is_replaced:

@@ -16,6 +16,7 @@ from vault_audit.core.reasons import Reason
 from vault_audit.core.text.language import is_english, language_of
 from vault_audit.core.text.lists import is_an_item
 from vault_audit.core.text.names import Name
+from vault_audit.core.text.polarity import negations_in
 
 NAME_NOT_IN_SOURCE = Code(
     "name-not-in-source",
@@ -32,6 +33,8 @@ NAME_NOT_IN_SOURCE = Code(
 _NAMED = 3
 _CAPITALS_MEAN_LITTLE = ("de", "th", "zh", "ja", "ko", "hi", "ar", "he", "fa")
 """German gives every noun a capital, and a script without capitals gives one to any English term."""
+_CLAUSE_START = lazy(r"[;:|—–)]|\b(?:but|so|because|while|instead|use)\b")
+_SPELLED_OUT_AFTER = lazy(r"\b([A-Z]{2,})s?\W* \([\w -]{0,40}\Z")
 _OWNER = lazy(r"(?:[A-Z][\w+#]*[ -])?\Z")
 
 
@@ -51,6 +54,7 @@ def check_names(cover: Cover, claim: Claim) -> Iterator[Observation]:
         absent = [name for name in absent if name.kind != "proper"]
     absent = [name for name in absent if name.kind == "proper" or not is_example(sentence, name.start)]
     absent = [name for name in absent if name.kind != "acronym" or not _is_spelled_out(name, sentence.text)]
+    absent = [name for name in absent if not _is_explained(name, claim, covering.sources)]
     if not absent:
         return
 
@@ -86,6 +90,20 @@ def _in_full(name: Name, sentence: str) -> str:
     if owner and name.kind == "version":
         return owner[0] + name.written
     return name.written
+
+
+def _is_explained(name: Name, claim: Claim, sources: tuple[Source, ...]) -> bool:
+    """Tell whether the claim says that the thing is not there, or only spells out the source's acronym."""
+    before = claim.sentence.visible[: name.start]
+    clause = _CLAUSE_START.split(before)[-1]
+    if claim.sentence.negations and negations_in(clause, claim.sentence.text):
+        return True
+    acronym = _SPELLED_OUT_AFTER.search(before)
+    if acronym and name.kind != "acronym" and name.written[0] in acronym[1]:
+        return _is_in(sources, Name(acronym[1], acronym.start(), "acronym"), claim)
+    # The 14.26 of "PPL 14.26" is no version where the source has 14.256.
+    figures = [one for one in claim.sentence.figures if one.start == name.start and one.step < 0.1]
+    return any(Document.of_source(source).holds(one) for one in figures for source in sources)
 
 
 def _is_spelled_out(name: Name, claim: str) -> bool:

@@ -13,6 +13,8 @@ _NOT_LETTERS = lazy(r"[\W_]+")
 _WORD = lazy(r"[^\W\d_]+")
 _CAPITALS = lazy(r"[A-ZА-Я][\w]*(?:[ -](?:[a-z]{1,3}[ -])?[A-ZА-Я]\w*)+")
 _NUMERONYM = lazy(r"([a-z])(\d\d?)([a-z])")
+_PREFIX = lazy(r"\A(?:mis|un|re|non|pre|sub)(?=...)")
+_NUMBERED = lazy(r"[a-z](\d\d)")
 _SHORT = 4
 """A name of up to so many letters may stand inside another word by chance."""
 
@@ -30,6 +32,10 @@ class Lexicon:
             return bool(re.search(rf"(?<![\d.]){re.escape(word.removesuffix('.0'))}(?!\d)", self._text))
         if word in self._text and (len(word) > _SHORT or self._has_word(word)):
             return True
+        # The 95th percentile is written as P95.
+        numbered = _NUMBERED.fullmatch(word)
+        if numbered and re.search(rf"(?<![\w.]){numbered[1]}(?!\.?\d)", self._text):
+            return True
         squeezed = _NOT_LETTERS.sub("", word).removesuffix("s")
         if len(squeezed) > _SHORT and squeezed in self._squeezed:
             return True
@@ -41,6 +47,11 @@ class Lexicon:
         if name.kind == "proper" and stems and any(one.startswith(stems[0][:5]) for one in self._words):
             return True
         return self._has_in_short(name, sentence)
+
+    def has_part_of(self, term: str) -> bool:
+        """Tell whether a word of the text begins as a search term does, or as it does after its prefix."""
+        forms = {term, _PREFIX.sub("", term)}
+        return any(re.search(rf"(?<![a-z]){re.escape(form[:_SHORT])}", self._text) for form in forms)
 
     def _has_identifier(self, word: str) -> bool:
         """`client.run` may be written as `run`, and `LIB_OPEN_DOOR_LATCH` without its family's prefix."""

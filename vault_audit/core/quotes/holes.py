@@ -18,6 +18,7 @@ _BEFORE_A_FIGURE = lazy(rf"{HOLE}[^\S\n]?\Z")
 _AFTER_A_FIGURE = lazy(rf"[^\S\n]?{HOLE}")
 _CITES = lazy(r"\d")
 """However a reference is printed, it has a number or a year."""
+_MATHS = lazy(r"\b[^\W\d_][_^][\w{(]|[√∑∫]|\\[a-z]")
 _MOST_HOLES = 20_000
 _LEAST_WORDS = 3
 _REACH = 80
@@ -61,6 +62,10 @@ def _differs_where_unsure(source: Source, near: Near) -> bool:
     """Tell whether an inexact quote runs over a hole, or differs only where the reader guessed."""
     text = source.text
     if _is_over_a_hole(text, near.spans):
+        return True
+    # A PDF's text has an equation's signs in no sure order, and no trace of what was set lower.
+    in_maths = [_MATHS.search(change.quoted + change.original) for change in near.changes]
+    if source.has_pages and in_maths and all(in_maths):
         return True
     unsure = [
         text[start:end]

@@ -24,10 +24,16 @@ def lists_in(sentence: str) -> Iterator[list[Span]]:
     """Yield the items of each list of three or more. Of the first, only its last word is sure to be one."""
     for run in _RUN.finditer(sentence):
         edges = [run.start()]
+        end, is_last = run.end(), False
         for gap in _BETWEEN.finditer(sentence, *run.span()):
+            # What follows the item after "and" is the rest of the sentence.
+            if is_last:
+                end = gap.start()
+                break
             edges += gap.span()
-        edges.append(run.end())
-        spans = [_trimmed(sentence, start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+            is_last = gap[0] != ", " and len(edges) > 3
+        edges.append(end)
+        spans = [_trimmed(sentence, *span) for span in zip(edges[::2], edges[1::2], strict=True)]
         first = _LAST_WORD.search(sentence, *spans[0])
         if first and len(spans) > 2:
             yield [first.span(), *spans[1:]]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.documents import pdf
 from vault_adapter.markdown.edits import apply_edits
 from vault_adapter.markdown.parse import parse_page
 from vault_workflows.audit.pipeline import audit_snapshot
@@ -60,3 +61,11 @@ def test_no_name_is_accused_beside_a_source_that_is_not_at_hand(folder, audit):
 def test_what_several_people_say_is_a_quotation(speakers, faults):
     found = faults("Holt finds that the glaze holds.", f'{speakers} "frost never cracks the glaze at all".')
     assert [one.code for one in found] == ["quote-not-found"]
+
+
+def test_a_quote_of_a_pdf_that_differs_only_in_its_maths_is_not_accused(folder, audit):
+    folder.put("raw/s.pdf", pdf("We suspect that for large values of dk the glaze grows dull and thin."))
+    quote = "We suspect that for large values of d_k the glaze grows dull and thin"
+    folder.put("wiki/p.md", f'It dulls.[^1]\n\n[^1]: raw/s.pdf p.1 — "{quote}"\n')
+    page = audit(folder, "p")
+    assert (page["findings"], page["citations"][0]["verdict"]) == ([], "unchecked")
