@@ -64,7 +64,7 @@ def test_what_several_people_say_is_a_quotation(speakers, faults):
 
 
 def test_a_quote_of_a_pdf_that_differs_only_in_its_maths_is_not_accused(folder, audit):
-    folder.put("raw/s.pdf", pdf("We suspect that for large values of dk the glaze grows dull and thin."))
+    folder.put("raw/s.pdf", pdf("We suspect that for large values of dk 1 the glaze grows dull and thin."))
     quote = "We suspect that for large values of d_k the glaze grows dull and thin"
     folder.put("wiki/p.md", f'It dulls.[^1]\n\n[^1]: raw/s.pdf p.1 — "{quote}"\n')
     page = audit(folder, "p")
