@@ -12,11 +12,12 @@ import os
 import random
 import tempfile
 import time
-from collections import Counter
 from pathlib import Path
 
 from benchmarks.measure import CITEWATCH, peak_megabytes
 from vault_adapter.vault.vault import Vault
+
+_COUNTS = ("claims", "supported", "flagged", "uncited")
 
 
 def main() -> None:
@@ -50,7 +51,7 @@ def main() -> None:
             if finding["code"].startswith("claim-"):
                 print(f"{page['path']}:{finding['line']} {finding['message']}")
                 print(f"  Page: {finding['claim']}\n  Source: {finding['evidence']}")
-    counts = sum((Counter(page["coverage"]) for page in pages), Counter())
+    counts = {name: sum(page["coverage"][name] for page in pages) for name in _COUNTS}
     covered = counts["claims"] - counts["uncited"]
     print(
         f"{covered} covered claims: {counts['supported'] / covered:.1%} supported and "

@@ -64,6 +64,9 @@ class TopLayers:
     def load(self, file: Path) -> None:
         self.trained = {name: tensor.float().requires_grad_() for name, tensor in load_file(file).items()}
 
+    def average_with(self, file: Path) -> None:
+        self.trained = {name: (self.trained[name] + tensor) / 2 for name, tensor in load_file(file).items()}
+
     def save(self, file: Path) -> None:
         save_file({name: tensor.detach().half() for name, tensor in self.trained.items()}, file)
 

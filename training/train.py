@@ -1,6 +1,6 @@
 """Train the adapter, in one pass over a file of examples.
 
-    python -m training.train EXAMPLES ADAPTER [--start ADAPTER] [--rate RATE] [--bfloat16]
+    python -m training.train EXAMPLES ADAPTER [--start ADAPTER [--halfway]] [--rate RATE] [--bfloat16]
 
 It needs torch and safetensors, which citewatch itself does not.
 """
@@ -85,6 +85,7 @@ def main() -> None:
     parser.add_argument("examples", type=Path)
     parser.add_argument("adapter", type=Path, help="the file to write")
     parser.add_argument("--start", type=Path, help="an adapter to go on from")
+    parser.add_argument("--halfway", action="store_true", help="keep the mean of the start and the result")
     parser.add_argument("--rate", type=float, default=6e-4)
     parser.add_argument("--bfloat16", action="store_true", help="quicker, on a processor that has it")
     arguments = parser.parse_args()
@@ -94,6 +95,10 @@ def main() -> None:
     if arguments.start:
         top.load(arguments.start)
     train(folder, read_examples(arguments.examples), top, arguments.rate, arguments.adapter)
+    # The mean forgets less of the earlier stage, and keeps most of what this one has taught.
+    if arguments.start and arguments.halfway:
+        top.average_with(arguments.start)
+        top.save(arguments.adapter)
 
 
 if __name__ == "__main__":
