@@ -47,8 +47,8 @@ def raw_scores(judge: LocalJudge, question: SupportQuestion) -> Scores:
         reading = plan_reading(question, judge.model.profile)
     except UnavailableError:
         return unread
-    scores = judge.score(reading.profile, (passage.pair for passage in reading.passages))
-    return max(scores.values(), key=lambda one: one.entail, default=unread)
+    results = judge.read([reading], reading.profile)
+    return results[0][1] if results else unread
 
 
 def figures(claims: Sequence[Labelled], passed: Sequence[bool], flagged: Sequence[bool]) -> str:

@@ -1,4 +1,4 @@
-"""The local judge. A small model reads each claim against one short passage, and every answer is kept.
+"""The local judge. A small model reads each claim against a short passage, and every answer is kept.
 
 With `local.thorough`, a large model also reads what the small one leaves unsure.
 """
@@ -73,19 +73,32 @@ class LocalJudge:
         is_known = self._cache.get(_key(reading.profile, reading.passages[0].pair)) is not None
         return reading if is_known else _LATER
 
-    def _decide(self, readings: list[Reading], profile: Profile) -> list[Support]:
-        """Answer claims that one model reads."""
+    def read(self, readings: Sequence[Reading], profile: Profile) -> dict[int, tuple[Selection, Scores]]:
+        """Score the claims that one model reads, by their numbers. One that is too long is left out.
+
+        A short passage may lack what backs a claim, so one that is not clear is read again with a wider.
+        """
         scores = self.score(profile, (passage.pair for one in readings for passage in one.passages))
-        answers, unsure = [], {}
+        results, wider = {}, {}
         for number, reading in enumerate(readings):
-            read = [passage for passage in reading.passages if passage.pair in scores]
-            if not read:
-                answers.append(_failure(UnavailableError(TOO_LONG)))
-                continue
-            best = max(read, key=lambda passage: scores[passage.pair].entail)
-            answers.append(verdict_of(reading, best, scores[best.pair]))
-            if answers[-1].verdict == "unchecked":
-                unsure[number] = reading, best, scores[best.pair]
+            if read := [passage for passage in reading.passages if passage.pair in scores]:
+                best = max(read, key=lambda passage: scores[passage.pair].entail)
+                results[number] = best, scores[best.pair]
+                if profile.adapter and not scores[best.pair].is_clear:
+                    wider[number] = reading.wider()
+        again = self.score(profile, (passage.pair for passage in wider.values()))
+        for number, passage in wider.items():
+            if passage.pair in again:
+                results[number] = passage, results[number][1].mean_with(again[passage.pair])
+        return results
+
+    def _decide(self, readings: list[Reading], profile: Profile) -> list[Support]:
+        answers = [_failure(UnavailableError(TOO_LONG))] * len(readings)
+        unsure = {}
+        for number, (passage, scores) in self.read(readings, profile).items():
+            answers[number] = verdict_of(readings[number], passage, scores)
+            if answers[number].verdict == "unchecked":
+                unsure[number] = readings[number], passage, scores
         if self.model.settings.thorough:
             for number, answer in self._decide_again(unsure).items():
                 answers[number] = answer

@@ -5,6 +5,7 @@ is nowhere in the whole source. The adapter was trained on them, so a change her
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from enum import IntEnum
 from pathlib import Path
@@ -75,13 +76,24 @@ class Scores(NamedTuple):
     def _worst_fault(self) -> float:
         return max((chance for _, _, chance in self.faults or ()), default=0)
 
+    @property
+    def is_clear(self) -> bool:
+        """Whether it is sure of a pass, or so far from both a pass and a flag that more text cannot help."""
+        return self.doubt < 0.25 and not 0.5 < self.backing < 0.95
+
     def mean_with(self, other: "Scores") -> "Scores":
+        faults = self.faults
+        if faults is not None and other.faults is not None:
+            halves: dict[tuple[int, int], float] = defaultdict(float)
+            for start, end, chance in (*faults, *other.faults):
+                halves[start, end] += chance / 2
+            faults = [(start, end, chance) for (start, end), chance in halves.items()]
         return Scores(
             entail=(self.entail + other.entail) / 2,
             neutral=(self.neutral + other.neutral) / 2,
             contradict=(self.contradict + other.contradict) / 2,
             commentary=(self.commentary + other.commentary) / 2,
-            faults=self.faults,
+            faults=faults,
         )
 
 

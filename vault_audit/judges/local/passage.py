@@ -15,8 +15,6 @@ from vault_audit.core.text.terms import terms
 from vault_audit.judges.local.pair import Pair
 from vault_audit.judges.protocols import Excerpt, SupportQuestion
 
-_LEAST, _MOST = 240, 330
-"""Characters of passage. A claim may have as many more as it has itself."""
 _WINDOW = 800
 _DENSE = lazy("[\u3040-\u9fff\uac00-\ud7af]")
 """A character of Chinese, Japanese or Korean says about as much as three letters."""
@@ -31,7 +29,17 @@ _REPEAT = 0.3
 """What a term is still worth once the passage holds it."""
 _NEARBY = 1.4
 """How much a sentence gains by being in one paragraph or list with a chosen one, or next to it."""
-_LEAST_GAIN = 0.14
+
+
+class Extent(NamedTuple):
+    least: int
+    most: int
+    """Characters of passage. A claim may have as many more as it has itself."""
+    least_gain: float
+    """The share of the claim that a further sentence must add."""
+
+
+SHORT, WIDE = Extent(240, 330, 0.14), Extent(450, 650, 0.04)
 
 
 class Line(NamedTuple):
@@ -66,11 +74,11 @@ def context_for(question: SupportQuestion) -> str:
     return " ".join(parts)
 
 
-def choose(claim: str, context: str, excerpts: Sequence[Excerpt]) -> list[Line]:
+def choose(claim: str, context: str, excerpts: Sequence[Excerpt], extent: Extent = SHORT) -> list[Line]:
     """Return the sentences that best cover the claim's rare words, the nearest first."""
     candidates, weights = _search(claim, context, excerpts)
-    enough = _LEAST_GAIN * sum(weights.values())
-    room = _MOST + _length(claim)
+    enough = extent.least_gain * sum(weights.values())
+    room = extent.most + _length(claim)
     chosen: list[Line] = []
     while candidates:
         line = max(candidates, key=lambda one: _gain(one, weights, chosen))
@@ -87,7 +95,7 @@ def choose(claim: str, context: str, excerpts: Sequence[Excerpt]) -> list[Line]:
     # What follows a short passage is often the rest of its list, or the words that qualify it.
     if chosen:
         for line in _neighbours(chosen[0]):
-            if line not in chosen and _size(chosen) < _LEAST and _size([*chosen, line]) <= room:
+            if line not in chosen and _size(chosen) < extent.least and _size([*chosen, line]) <= room:
                 chosen.append(line)
     return chosen
 

@@ -9,7 +9,7 @@ from vault_audit.core.document.document import Document
 from vault_audit.core.protocols import UnavailableError
 from vault_audit.core.text.language import language_of
 from vault_audit.judges.local.pair import Pair
-from vault_audit.judges.local.passage import Line, choose, context_for, excerpts_of, pair_of, windows
+from vault_audit.judges.local.passage import WIDE, Line, choose, context_for, excerpts_of, pair_of, windows
 from vault_audit.judges.local.profile import Profile, profile_for
 from vault_audit.judges.protocols import SupportQuestion
 
@@ -33,6 +33,13 @@ class Reading:
     @property
     def is_translated(self) -> bool:
         return len(self.languages) > 1
+
+    def wider(self) -> Selection:
+        """Choose about twice as much of the source, for a second reading."""
+        first, excerpts = self.passages[0], excerpts_of(self.question)
+        claim, context = first.pair.claim, first.pair.context
+        lines = choose(claim, context, excerpts, WIDE) or first.lines
+        return Selection(lines, pair_of(claim, context, lines, excerpts))
 
 
 def plan_reading(question: SupportQuestion, chosen: Profile) -> Reading:
