@@ -30,7 +30,7 @@ _SMALL_WORDS = (
 )
 _OPENS_AN_ASIDE = lazy(r"[(—–][\W\0]*\Z")
 _COMMAND = lazy(rf"(?:[^:—–]{{1,50}}[:—–] ?)?(?i:{any_of('commands')})")
-_PREVENTS = finder("preventing")
+_PREVENTS, _NAMING = finder("preventing"), finder("naming")
 
 
 def changed_denial(pair: Comparison, leftover: Leftover) -> Alteration | None:
@@ -95,6 +95,9 @@ def dropped_hedge(pair: Comparison, leftover: Leftover) -> Alteration | None:
         return None
     # "It never does" is no "it may" with the hedge left out.
     if negations_in(pair.mine(governing), pair.claim.text):
+        return None
+    # What is sometimes called so is also called so.
+    if _NAMING.fullmatch(pair.claim.words_at(governing.next_word)):
         return None
     # "The belief that" keeps what "believed" says.
     if len(hedge[0]) > 5 and hedge[0][:5].lower() in pair.claim.text.lower():

@@ -1,6 +1,7 @@
 """A name stands in another's place, or a list has an item that the source's has not."""
 
 import re
+from collections.abc import Sequence
 
 from vault_audit.citations.changes.comparison import FEW, Alteration, Comparison
 from vault_audit.citations.claims.flag import cutting
@@ -30,6 +31,9 @@ def changed_name(pair: Comparison, leftover: Leftover) -> Alteration | None:
         if not enough(_is_a_name(sentence, word) for word in words if not word.is_figure):
             return None
     mine, theirs = pair.mine(leftover), pair.theirs(leftover)
+    # A piece of code in place of a plain name is more often an explanation of it.
+    if enough is all and _is_code(pair.claim, leftover.mine) != _is_code(pair.passage, leftover.theirs):
+        return None
     if leftover.shared_before + leftover.shared_after < 2 or is_example(pair.claim, leftover.my_span[0]):
         return None
     if any(word.is_figure for word in leftover.theirs[:1]) or _is_in(mine, pair.page.title):
@@ -79,6 +83,10 @@ def _is_a_name(sentence: Sentence, word: Word) -> bool:
     looks_like_one = bool(kinds) or (is_capital and (before.isalpha() or before in ("/", ",")))
     # Some languages give every noun a capital.
     return looks_like_one and is_english(sentence.text)
+
+
+def _is_code(sentence: Sentence, words: Sequence[Word]) -> bool:
+    return sentence.visible.count("`", 0, words[0].start) % 2 == 1
 
 
 def _is_short_for(short: str, long: str) -> bool:

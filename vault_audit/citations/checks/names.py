@@ -10,8 +10,8 @@ from vault_audit.citations.claims.flag import cutting, flag
 from vault_audit.citations.observation import Observation
 from vault_audit.core.document.document import Document
 from vault_audit.core.document.lexicon import Lexicon, lexicon_of
-from vault_audit.core.document.stance import is_example
-from vault_audit.core.finding import Code, Example, Severity
+from vault_audit.core.document.stance import is_an_open_question, is_example, is_in_brackets
+from vault_audit.core.finding import Code, Example
 from vault_audit.core.reasons import Reason
 from vault_audit.core.text.language import is_english, language_of
 from vault_audit.core.text.lists import is_an_item
@@ -58,30 +58,36 @@ def check_names(cover: Cover, claim: Claim) -> Iterator[Observation]:
     if not absent:
         return
 
-    absent.sort(key=lambda name: name.may_be_shorthand)
+    absent.sort(key=lambda name: bool(_excuse(claim, name)))
     words = list(dict.fromkeys(_in_full(name, sentence.visible) for name in absent))
     listed = ", ".join(f"“{word}”" for word in words[:_NAMED])
     if len(words) > _NAMED:
         listed += " and more"
-    message = f"{listed} {'is' if len(words) == 1 else 'are'} not in {covering.named}."
-    span, shown = (absent[0].start, absent[0].end), next(iter(cover.nearest(claim)), None)
+    shown, excuse = next(iter(cover.nearest(claim)), None), _excuse(claim, absent[0])
     if shown and has_hole(shown.sentence.text):
         yield Observation.unchecked(Reason.HOLE)
         return
-    severity: Severity = "warning"
-    if absent[0].may_be_shorthand and not is_an_item(sentence.visible, (absent[0].start, absent[0].end)):
-        severity, message = "info", f"{message} It may be only shorthand."
-    source = covering.sources[0].path
     yield flag(
         NAME_NOT_IN_SOURCE,
         sentence,
-        span,
-        message,
+        (absent[0].start, absent[0].end),
+        f"{listed} {'is' if len(words) == 1 else 'are'} not in {covering.named}. {excuse}".strip(),
         shown,
-        source=source,
+        source=covering.sources[0].path,
         fixes=cutting(sentence, *[(name.start, name.end) for name in absent]),
-        severity=severity,
+        severity="info" if excuse else "warning",
     )
+
+
+def _excuse(claim: Claim, name: Name) -> str:
+    """Say why an absent name may be harmless. It is then only a doubt, which a judge may still flag."""
+    sentence = claim.sentence
+    if name.may_be_shorthand and not is_an_item(sentence.visible, (name.start, name.end)):
+        return "It may be only shorthand."
+    # A marker vouches for its whole sentence, but a page's list of sources does not.
+    if not claim.citations and (is_in_brackets(sentence, name.start) or is_an_open_question(sentence)):
+        return "It may be only the writer's own remark."
+    return ""
 
 
 def _in_full(name: Name, sentence: str) -> str:

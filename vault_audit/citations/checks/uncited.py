@@ -14,6 +14,7 @@ from vault_audit.citations.claims.find import Claim
 from vault_audit.citations.claims.page_sources import needs_markers
 from vault_audit.citations.observation import Observation
 from vault_audit.core.document.document import Document
+from vault_audit.core.document.stance import is_an_open_question
 from vault_audit.core.finding import Code, Example
 from vault_audit.core.reasons import Reason
 from vault_audit.core.text.checkworthy import chief_claim
@@ -71,6 +72,7 @@ def _uncovered(cover: Cover) -> Iterator[list[Claim]]:
     """Yield the uncovered claims of each block."""
     uncovered = [claim for claim in cover.claims if not claim.citations and not claim.excused]
     uncovered = [claim for claim in uncovered if claim.number not in cover.own]
+    uncovered = [claim for claim in uncovered if not is_an_open_question(claim.sentence)]
     for block, claims in groupby(uncovered, key=lambda claim: claim.sentence.block):
         if cover.view.vault.layout != "other" or block.kind == "paragraph":
             yield list(claims)

@@ -40,7 +40,7 @@ class Lexicon:
         if len(squeezed) > _SHORT and squeezed in self._squeezed:
             return True
         if name.kind == "identifier" and not _NUMERONYM.fullmatch(word):
-            return self._has_identifier(word)
+            return self._has_identifier(word) or self._has_word(squeezed)
         if self._has_word(squeezed) or self._abbreviates(squeezed, name):
             return True
         stems = terms(word)
@@ -87,8 +87,9 @@ class Lexicon:
                 shorter = [
                     initials[first:last] for last in range(len(words) + 1) for first in range(last - 1)
                 ]
-                if name.kind == "proper" and run.start():
-                    shorter += words
+                if name.kind == "proper":
+                    # The first word of a sentence has its capital anyway.
+                    shorter += words if run.start() else words[1:]
                 return any(self._has_word(one) for one in shorter if one not in COMMON)
         return False
 

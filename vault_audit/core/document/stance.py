@@ -8,6 +8,7 @@ from vault_audit.core.document.sentence import Sentence
 from vault_audit.core.text.words import finder
 
 _DISOWNING = finder("disowning")
+_OPEN_QUESTIONS = finder("open_questions")
 _EXAMPLE = finder("examples")
 _EXAMPLE_HEADING = lazy(r"\A(?:worked |an? )?(?:example|sample)\b(?! size)|\bexample\Z", re.I)
 _SET_APART = lazy(r'\(["“][^"”]{1,300}["”]\)|\A["“][^"”]{1,300}["”]\Z')
@@ -50,3 +51,12 @@ def is_example(sentence: Sentence, at: int) -> bool:
     if sentence.heading and sentence.heading.block.info != "1" and _EXAMPLE_HEADING.search(sentence.section):
         return True
     return any(found.start() < at < found.end() for found in _SET_APART.finditer(words))
+
+
+def is_an_open_question(sentence: Sentence) -> bool:
+    """Under such a heading a writer says what the sources leave out."""
+    return bool(_OPEN_QUESTIONS.search(sentence.section))
+
+
+def is_in_brackets(sentence: Sentence, at: int) -> bool:
+    return sentence.visible.rfind("(", 0, at) > sentence.visible.rfind(")", 0, at)
