@@ -15,7 +15,7 @@ from vault_audit.judges.local.nli import LocalModel, TooLongError
 _LONGEST = 600
 _MOST_ALIKE = 40
 """More sentences than this with the same rare words are a template, filled in for different things."""
-_AGREED = 0.7
+_AGREED = 0.5
 _STANDS_ALONE = 6
 """With fewer terms than this, a sentence may lean on its heading for what it speaks of."""
 

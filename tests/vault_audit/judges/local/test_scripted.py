@@ -87,18 +87,26 @@ def test_the_large_model_gets_only_what_is_unsure_and_only_when_asked_for(model,
 
 
 @pytest.mark.parametrize(
-    ("answer", "claim", "note", "words"),
+    ("answer", "claim", "note", "words", "code"),
     [
-        (NO, "Warm water is lifted by the pump.", "seems to say otherwise", "Warm"),
-        (SILENT, "Water is lifted by a pump on solar power.", "does not seem to back", "solar power"),
+        (NO, "Warm water is lifted by the pump.", "seems to say otherwise", "Warm", "claim-unsupported"),
+        (
+            SILENT,
+            "Water is lifted by a pump on solar power.",
+            "does not seem to back",
+            "solar power",
+            "claim-overstated",
+        ),
     ],
 )
-def test_a_flag_is_a_warning_that_says_what_is_wrong_and_where(answer, claim, note, words, model, judge):
+def test_a_flag_is_a_warning_that_says_what_is_wrong_and_where(
+    answer, claim, note, words, code, model, judge
+):
     model.answers["default"] = blaming(answer, claim, words)
     page = judge(claim)
     (finding,) = page["findings"]
     start, end = (finding["range"][side]["column"] - 1 for side in ("start", "end"))
-    assert (codes(page), finding["severity"], claim[start:end]) == (["claim-overstated"], "warning", words)
+    assert (codes(page), finding["severity"], claim[start:end]) == ([code], "warning", words)
     assert note in finding["message"]
     assert finding["evidence"] == "The pump moves cold water uphill."
 
