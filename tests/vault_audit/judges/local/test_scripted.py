@@ -12,7 +12,7 @@ from vault_audit.judges.local.profile import profile_for, profile_named, profile
 from vault_audit.judges.local.settings import DEFAULT_MODEL, LocalSettings
 
 YES, NO = Scores(0.998, 0.001, 0.001), Scores(0.001, 0.001, 0.998)
-SILENT, UNSURE = Scores(0.001, 0.998, 0.001), Scores(0.45, 0.54, 0.01)
+SILENT, UNSURE = Scores(0.001, 0.998, 0.001), Scores(0.6, 0.39, 0.01)
 SOURCE = "The pump moves cold water uphill.\n\n" + "".join(
     f"Pump number {n} was delivered to the harbour in spring.\n\n" for n in range(30)
 )
