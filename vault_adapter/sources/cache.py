@@ -27,7 +27,7 @@ from vault_adapter.sources.url_index import UrlIndex
 from vault_adapter.vault.vault import Vault
 
 _CHARACTERS_KEPT = 16 * MB
-_CITED_EARLIER = MB // 2
+_CITED_EARLIER = MB // 8
 _OVERHEAD = 2048
 """What an entry counts for beyond its text, so that empty files and errors are bounded too."""
 _TARGETS_KEPT = 20_000

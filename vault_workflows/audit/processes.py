@@ -19,7 +19,7 @@ from vault_workflows.state.assistant_verdicts import pages_with_verdicts
 from vault_workflows.state.results import StoredResult, pack
 from vault_workflows.workspace.workspace import Workspace, open_workspace
 
-CHUNK = 128
+CHUNK = 24
 _HEAD = 16_384
 _FIRST_SOURCE = re.compile(rb"(?:\^\[|\]: |raw/|[Ss]ources?:)[\s*\"'\[-]*([^\s\]:#,\"']+)")
 

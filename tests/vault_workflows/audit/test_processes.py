@@ -22,7 +22,7 @@ def test_several_processes_give_the_results_of_one_in_the_same_order(pump, monke
 def test_sources_that_only_earlier_pages_cited_are_let_go(wiki):
     paths = [f"raw/{name}.txt" for name in "abc"]
     for path in paths:
-        wiki.put(path, "word " * 80_000)
+        wiki.put(path, "word " * 20_000)
     sources, read = wiki.workspace().sources, {}
     for path in paths:
         read[path] = sources.read(path)

@@ -10,6 +10,7 @@ from vault_audit.citations.claims.find import Claim
 from vault_audit.citations.claims.flag import cutting, flag
 from vault_audit.citations.codes import CLAIM_OVERSTATED
 from vault_audit.citations.observation import Observation
+from vault_audit.core.document.document import Document
 from vault_audit.core.document.lexicon import lexicon_of
 from vault_audit.core.text.language import is_english
 from vault_audit.core.text.lists import lists_in
@@ -26,14 +27,18 @@ _JOINS = lazy(rf", |{any_of('list_joiners')}")
 def check_list_items(cover: Cover, claim: Claim) -> Iterator[Observation]:
     """A list in the source must have most of the other items, and no source a word of this one."""
     sentence = claim.sentence
-    # Across languages every item would seem to be new.
-    if "," not in sentence.visible or not cover.covering(claim).can_accuse or not is_english(sentence.text):
+    if "," not in sentence.visible or not cover.covering(claim).can_accuse:
+        return
+    indexes = [Document.of_source(source).index for source in cover.covering(claim).sources]
+    new = {term for term in sentence.terms if not any(term in index for index in indexes)}
+    if not new:
         return
     for spans in lists_in(sentence.visible):
-        items = {span: frozenset(terms(sentence.words_at(span))) for span in spans}
-        added = [span for span in spans[1:] if _is_new(cover, claim, span)]
+        items = {span: frozenset(terms(sentence.visible[slice(*span)])) for span in spans}
+        added = [span for span in spans[1:] if items[span] <= new and _is_new(cover, claim, span)]
         others = [item for span, item in items.items() if item and span not in added]
-        if added and (theirs := _same_list(cover, claim, others)):
+        # Across languages every item would seem to be new.
+        if added and is_english(sentence.text) and (theirs := _same_list(cover, claim, others)):
             named = " or ".join(f"“{sentence.words_at(span)}”" for span in added)
             message, fixes = f"The source's list has no {named}.", cutting(sentence, *added)
             yield flag(CLAIM_OVERSTATED, sentence, added[0], message, theirs, fixes=fixes)

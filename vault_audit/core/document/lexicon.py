@@ -1,6 +1,7 @@
 """Tell whether a text has a name, in any of the forms in which people write one."""
 
 import re
+import sys
 from functools import cached_property
 
 from vault_adapter.formats.source import Source
@@ -28,6 +29,8 @@ class Lexicon:
     def has(self, name: Name, sentence: str = "") -> bool:
         """`sentence` is the one that has the name, which may be part of a longer one there."""
         word = fold_word(name.written)
+        if word in self._words:
+            return True
         if name.kind == "version":
             return bool(re.search(rf"(?<![\d.]){re.escape(word.removesuffix('.0'))}(?!\d)", self._text))
         if word in self._text and (len(word) > _SHORT or self._has_word(word)):
@@ -50,8 +53,9 @@ class Lexicon:
 
     def has_part_of(self, term: str) -> bool:
         """Tell whether a word of the text begins as a search term does, or as it does after its prefix."""
-        forms = {term, _PREFIX.sub("", term)}
-        return any(re.search(rf"(?<![a-z]){re.escape(form[:_SHORT])}", self._text) for form in forms)
+        if term.isalpha() and len(term) > 2:
+            return term[:_SHORT] in self._beginnings or _PREFIX.sub("", term)[:_SHORT] in self._beginnings
+        return term in self._text
 
     def _has_identifier(self, word: str) -> bool:
         """`client.run` may be written as `run`, and `LIB_OPEN_DOOR_LATCH` without its family's prefix."""
@@ -95,7 +99,11 @@ class Lexicon:
 
     @cached_property
     def _words(self) -> frozenset[str]:
-        return frozenset(_WORD.findall(self._text))
+        return frozenset(map(sys.intern, _WORD.findall(self._text)))
+
+    @cached_property
+    def _beginnings(self) -> frozenset[str]:
+        return frozenset(sys.intern(word[:size]) for word in self._words for size in (_SHORT - 1, _SHORT))
 
     @cached_property
     def _squeezed(self) -> str:

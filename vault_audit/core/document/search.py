@@ -109,13 +109,9 @@ def overlaps(sentence: Sentence, spans: Sequence[Span]) -> bool:
 
 
 def _rank(sentence: Sentence, share: float, weights: dict[str, float]) -> float:
-    missing = weights.keys() - sentence.terms
-    before = sentence.before if sentence.before and sentence.refers_back else None
-    for other in (sentence.heading, sentence.lead_in, before):
-        if other and not missing.isdisjoint(other.terms):
-            # An exact sum does not depend on the order of a set.
-            share += _AROUND * math.fsum([weights[term] for term in missing & other.terms])
-            missing -= other.terms
+    if around := weights.keys() & sentence.terms_around:
+        # An exact sum does not depend on the order of a set.
+        share += _AROUND * math.fsum(map(weights.__getitem__, around))
     worth = _WORTH["heading"] if sentence.block.header else _WORTH.get(sentence.kind, 1)
     # Of two that hold the same words, the one with fewer others is the nearer.
     return share * worth - len(sentence.terms) / 1000

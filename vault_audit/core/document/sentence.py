@@ -123,6 +123,13 @@ class Sentence:
         return frozenset(terms(self.statement))
 
     @cached_property
+    def terms_around(self) -> tuple[str, ...]:
+        """Those that only its heading, its lead-in or the sentence that it refers to has."""
+        before = self.before if self.before and self.refers_back else None
+        around = [one.terms for one in (self.heading, self.lead_in, before) if one]
+        return tuple(frozenset[str]().union(*around) - self.terms)
+
+    @cached_property
     def visible(self) -> str:
         """`written` with NULs for all that a reader does not see."""
         return self.wording.visible(

@@ -79,14 +79,17 @@ def _kind(text: str, word: str, start: int) -> NameKind | None:
         return kind
     # Any word has a capital where it opens a sentence or a cell, or stands in a label, a term or a title.
     label = _LABEL.match(text) if start else None
-    if not start or (label and start < label.end()) or _OPENS.search(text, 0, start):
+    if not start or (label and start < label.end()):
+        return None
+    follows_a_word = text[start - 1] == " " and text[start - 2].isalpha()
+    if not follows_a_word and _OPENS.search(text, 0, start):
         return None
     if any(found.start() < start < found.end() for found in _EMPHASISED.finditer(text)):
         return None
     return "proper"
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def _kind_by_shape(word: str) -> NameKind | None:
     lower = word.lower()
     if len(word) < 2 or lower in COMMON or lower in _EVERYDAY or lower.removesuffix("s") in _EVERYDAY:

@@ -1,5 +1,6 @@
 """Reduce a sentence's tokens to the words by which it is compared with another."""
 
+import sys
 from collections.abc import Iterable
 
 import msgspec
@@ -34,7 +35,7 @@ def telling_words(tokens: Iterable[Token], text: str) -> list[Word]:
                 continue
         if key[-1] == "s" and len(key) > 3 and key[-2] != "s":
             key = key[:-1]
-        words.append(Word(key, token.start, token.end, token.is_figure))
+        words.append(Word(sys.intern(key), token.start, token.end, token.is_figure))
     return words
 
 

@@ -153,7 +153,7 @@ def _is_glue(text: str, start: int, end: int) -> bool:
     return bool(_BROKEN_WORD.fullmatch(text, start, end) or LOOSE_ACCENT.search(text, start, end))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=8192)
 def _folded(word: str) -> str:
     return fold_word(word) or "'"
 
