@@ -30,7 +30,7 @@ _SMALL_WORDS = (
 )
 _OPENS_AN_ASIDE = lazy(r"[(—–][\W\0]*\Z")
 _COMMAND = lazy(rf"(?:[^:—–]{{1,50}}[:—–] ?)?(?i:{any_of('commands')})")
-_PREVENTS, _NAMING = finder("preventing"), finder("naming")
+_PREVENTS, _NAMING, _AFFIRMS = finder("preventing"), finder("naming"), finder("affirming")
 
 
 def changed_denial(pair: Comparison, leftover: Leftover) -> Alteration | None:
@@ -64,6 +64,18 @@ def changed_denial(pair: Comparison, leftover: Leftover) -> Alteration | None:
         return None
     message = "The claim denies what the source says." if mine else "The source denies this."
     return Alteration(CLAIM_UNSUPPORTED, governing.marked, message, pair.restoring(leftover))
+
+
+def replaced_denial(pair: Comparison, leftover: Leftover) -> Alteration | None:
+    """The claim has "still" or "only" in the very place of the source's "not"."""
+    if leftover.size > 2 or not leftover.mine or not leftover.theirs or leftover.shared_after < 3:
+        return None
+    if pair.claim.negations or not negations_in(pair.theirs(leftover), pair.passage.text):
+        return None
+    is_bare = _small_words(pair.passage, leftover.theirs) == leftover.theirs
+    if is_bare and _AFFIRMS.fullmatch(_written(pair.claim, leftover.mine[-1])):
+        return pair.replaced(CLAIM_UNSUPPORTED, leftover)
+    return None
 
 
 def changed_strength(pair: Comparison, leftover: Leftover) -> Alteration | None:

@@ -38,7 +38,10 @@ def changed_name(pair: Comparison, leftover: Leftover) -> Alteration | None:
         return None
     if any(word.is_figure for word in leftover.theirs[:1]) or _is_in(mine, pair.page.title):
         return None
-    if _is_in(mine, pair.their_context) or _is_in(theirs, pair.my_context) or _are_one_word(mine, theirs):
+    # Between two runs of the source's words, a name is not excused by standing in its heading.
+    is_wedged = leftover.size == 1 and leftover.shared_after >= 3 and pair.alignment.likeness >= 0.6
+    context = pair.passage.text if is_wedged else pair.their_context
+    if _is_in(mine, context) or _is_in(theirs, pair.my_context) or _are_one_word(mine, theirs):
         return None
     if _is_short_for(mine, theirs) or _is_short_for(theirs, mine):
         return None

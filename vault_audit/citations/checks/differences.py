@@ -9,7 +9,13 @@ from collections.abc import Iterator
 from vault_adapter.formats.source import has_hole
 from vault_audit.citations.changes.comparison import Comparison
 from vault_audit.citations.changes.quantities import changed_bound, changed_figure
-from vault_audit.citations.changes.stances import changed_denial, changed_strength, dropped_hedge, opposite
+from vault_audit.citations.changes.stances import (
+    changed_denial,
+    changed_strength,
+    dropped_hedge,
+    opposite,
+    replaced_denial,
+)
 from vault_audit.citations.changes.things import changed_item, changed_name
 from vault_audit.citations.claims.cover import Cover
 from vault_audit.citations.claims.find import Claim
@@ -23,6 +29,7 @@ _RULES = (
     changed_figure,
     changed_name,
     changed_denial,
+    replaced_denial,
     changed_strength,
     opposite,
     dropped_hedge,
