@@ -119,7 +119,9 @@ def dropped_hedge(pair: Comparison, leftover: Leftover) -> Alteration | None:
     if any(one.terms >= pair.claim.terms and not _HEDGES.search(one.text) for one in pair.others):
         return None
     message = f"The source says “{hedge[0]}”, which the claim drops."
-    return Alteration(CLAIM_OVERSTATED, governing.marked, message, pair.restoring(leftover))
+    # Where other words differ too, the source's would not fit the claim's grammar.
+    fixes = pair.restoring(leftover) if governing == leftover else ()
+    return Alteration(CLAIM_OVERSTATED, governing.marked, message, fixes)
 
 
 def opposite(pair: Comparison, leftover: Leftover) -> Alteration | None:

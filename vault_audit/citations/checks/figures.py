@@ -14,8 +14,8 @@ from vault_audit.citations.claims.rival_figures import correction, rival_of
 from vault_audit.citations.observation import Observation
 from vault_audit.core.document.document import Document
 from vault_audit.core.document.sentence import Sentence
-from vault_audit.core.document.stance import is_an_open_question, is_example
-from vault_audit.core.finding import Code, Example
+from vault_audit.core.document.stance import is_an_open_question, is_example, is_under_an_example
+from vault_audit.core.finding import Code, Example, Fix
 from vault_audit.core.reasons import Reason
 from vault_audit.core.text.amounts import with_implied
 from vault_audit.core.text.derived import derivation
@@ -36,6 +36,8 @@ _COUNTS_A_LIST = lazy(r"(?: \w+){1,3} (?:listed|shown) (?:below|above)")
 _MOST_IN_A_SENTENCE = 50
 _NEAR_COPY = 0.6
 """A sentence with this share of a claim, and another figure in its place, shows the figure to be wrong."""
+_LIKE_EXAMPLE = 0.3
+"""With this share, and a figure in that place or the claim's other figures, an example is the source's."""
 
 
 def check_figures(cover: Cover, claim: Claim) -> Iterator[Observation]:
@@ -104,7 +106,12 @@ def _report(
     shown, rival = _rival(sentence, figure, nearest)
     is_replaced = rival is not None and shown is not None and shown.share >= _NEAR_COPY
     # A figure that is changed in the source's own example is as wrong as any other.
-    copies_an_example = is_replaced and shown and rival and is_example(shown.sentence, rival.start)
+    is_alike = shown is not None and shown.share >= _LIKE_EXAMPLE
+    # A worked example puts figures of its own into the source's sentences.
+    has_a_model = (
+        shown and rival and (is_example(shown.sentence, rival.start) or not is_under_an_example(sentence))
+    )
+    copies_an_example = is_alike and (has_a_model or present)
     elsewhere = next((one for one in cover.every_source if Document.of_source(one).holds(figure)), None)
     if elsewhere:
         excuse = f"It is in {elsewhere.path}, which the page cites elsewhere."
@@ -133,6 +140,10 @@ def _report(
     # Speech recognition garbles figures.
     is_minor = bool(excuse) or any(source.is_transcript for source in covering.sources)
 
+    fixes: tuple[Fix, ...] = ()
+    # A number word in code, as in `scale_to_zero`, is part of a name.
+    if shown and rival and not is_minor and not (rival.is_spelled and shown.sentence.kind == "code"):
+        fixes = correction(sentence, figure, shown.sentence, rival)
     quantity = sentence.words_at(figure.quantity)
     # Maths may have commands between a figure's digits, or before its unit.
     if figure.in_range or "\\" in quantity or figure.written not in quantity:
@@ -144,7 +155,7 @@ def _report(
         f"{quantity[:1].upper()}{quantity[1:]} is not in {covering.named}. {excuse}".strip(),
         shown,
         source=covering.sources[0].path,
-        fixes=correction(sentence, figure, shown.sentence, rival) if shown and rival and not is_minor else (),
+        fixes=fixes,
         severity="info" if is_minor else "warning",
         subject=figure.written,
     )

@@ -19,7 +19,6 @@ from vault_audit.core.text.figures import Figure, declared_in
 from vault_audit.core.text.stray_digits import without_stray_digits
 
 _PLACES_TRIED = 50
-_AROUND = 300
 
 
 class Document:
@@ -108,9 +107,9 @@ class Document:
         # Most figures stand in their source as written, and finding one is quicker than reading them all.
         for at in self._places_of(figure.written):
             if sentence := self.sentence_at(at):
-                yield from ((sentence, one) for one in sentence.figures if backs(one, figure))
+                yield from ((sentence, one) for one in sentence.figures if _backs(sentence, one, figure))
         for sentence, one in self._figures:
-            if backs(one, figure):
+            if _backs(sentence, one, figure):
                 yield sentence, one
         # A PDF's table may be far from the words "in millions".
         if figure.scale > 1 and figure.scale in self._scales:
@@ -123,11 +122,11 @@ class Document:
 
     def hides(self, figure: Figure) -> bool:
         """Tell whether a figure's digits stand where a reader does not see them, as in an address."""
-        text, alone = self.wording.text, re.compile(rf"(?<![\d.,]){re.escape(figure.written)}(?![.,]?\d)")
-        for at in self._places_of(figure.written):
-            near, sentence = max(at - _AROUND, 0), self.sentence_at(at)
-            if not alone.match(without_stray_digits(text[near : at + _AROUND]), at - near):
-                continue
+        if figure.written not in self.wording.text:
+            return False
+        alone = re.compile(rf"(?<![^\W_]|[.,]){re.escape(figure.written)}(?![.,]?\d)")
+        for found in islice(alone.finditer(self._without_stray_digits), _PLACES_TRIED):
+            at, sentence = found.start(), self.sentence_at(found.start())
             if sentence is None or sentence.visible[at - sentence.start : at - sentence.start + 1] == "\0":
                 return True
         return False
@@ -139,6 +138,10 @@ class Document:
             for sentence in self.sentences
             for figure in with_implied(sentence.visible, sentence.figures)
         ]
+
+    @cached_property
+    def _without_stray_digits(self) -> str:
+        return without_stray_digits(self.wording.text)
 
     @cached_property
     def _scales(self) -> set[float]:
@@ -159,6 +162,14 @@ class Document:
         if sentence.lead_in and sentence.lead_in.introduces:
             return False
         return not any(map(str.isalnum, self.wording.unlinked(sentence.span)))
+
+
+def _backs(sentence: Sentence, theirs: Figure, mine: Figure) -> bool:
+    """The 123 of `user123` or `run-123` is no number of days."""
+    if not backs(theirs, mine):
+        return False
+    is_in_a_name = theirs.is_label and sentence.visible[: theirs.start].rstrip("-_")[-1:].isalpha()
+    return not (is_in_a_name and mine.units and not theirs.units)
 
 
 def _cut_source(source: Source) -> Document:

@@ -48,9 +48,14 @@ def is_example(sentence: Sentence, at: int) -> bool:
     words = sentence.visible
     if _EXAMPLE.search(words, 0, at) or sentence.block.callout == "example":
         return True
-    if sentence.heading and sentence.heading.block.info != "1" and _EXAMPLE_HEADING.search(sentence.section):
+    if is_under_an_example(sentence):
         return True
     return any(found.start() < at < found.end() for found in _SET_APART.finditer(words))
+
+
+def is_under_an_example(sentence: Sentence) -> bool:
+    heading = sentence.heading
+    return bool(heading and heading.block.info != "1" and _EXAMPLE_HEADING.search(heading.text))
 
 
 def is_an_open_question(sentence: Sentence) -> bool:

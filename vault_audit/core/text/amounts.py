@@ -28,6 +28,9 @@ def backs(theirs: Figure, mine: Figure) -> bool:
         return True
     if mine.unscaled == theirs.value and _is_bare(theirs):
         return True
+    # Some bare number stands near any rough one, so only a figure with a unit backs "about 21 minutes".
+    if mine.bound and mine.units and not theirs.units:
+        mine = replace(mine, bound="", step=min(mine.step, mine.scale))
     for value in _in_unit_of(mine, theirs):
         # "Fell by 5%" and "−5%" say the same.
         may_differ = (value < 0 and mine.may_fall) or (mine.value < 0 and theirs.may_fall)

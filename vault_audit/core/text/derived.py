@@ -62,5 +62,5 @@ def _results(
         elif not percent and not first.is_percent and 1 not in (a, b):
             yield a * b, f"{x} × {y}", True
             yield a / b, f"{x} ÷ {y}", False
-    if len(operands) > 2:
+    if len(operands) > 2 and all(one.is_percent == percent for one in operands):
         yield sum(one.value for one in operands), " + ".join(one.written for one in operands), True

@@ -69,3 +69,15 @@ def test_a_quote_of_a_pdf_that_differs_only_in_its_maths_is_not_accused(folder, 
     folder.put("wiki/p.md", f'It dulls.[^1]\n\n[^1]: raw/s.pdf p.1 — "{quote}"\n')
     page = audit(folder, "p")
     assert (page["findings"], page["citations"][0]["verdict"]) == ([], "unchecked")
+
+
+def test_digits_far_inside_an_embedded_image_excuse_no_figure(faults):
+    image = f"![](data:image/png;base64,{'Qk' * 400}+41/{'Qk' * 400})"
+    (finding,) = faults(f"{image}\n\nLogs are kept for 30 days.", "A log lasts for 41 days.")
+    assert (finding.code, finding.severity) == ("figure-not-in-source", "warning")
+
+
+def test_a_changed_figure_in_the_sources_own_example_is_a_warning(faults):
+    source = "Send 60% of the pots to the big kiln and 40% to the small kiln."
+    (finding,) = faults(source, "For example, the big kiln may take 60% and the small one 55%.")
+    assert finding.severity == "warning"
