@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -90,9 +91,10 @@ def link_login(real: Path, empty: Path, names: Sequence[str]) -> bool:
 
 
 def _link(link: Path, target: Path) -> None:
-    try:
+    with suppress(OSError):
         link.symlink_to(target)
-    except OSError:  # Windows lets few accounts make these, but any make a hard link within one drive.
+    # Windows lets few accounts make those, but any make a hard link within one drive.
+    if not link.exists():
         link.hardlink_to(target.resolve())
 
 
