@@ -49,6 +49,8 @@ def main() -> None:
                 page.write_text(text.replace("\n---\n", f"\n---\n{false}", 1), encoding="utf-8")
                 runs["after an edit"].append(hook("PostToolUse", vault, page, "a"))
                 runs["stop"].append(hook("Stop", vault, page, "a"))
+                # An agent that was sent back stops again. Otherwise the turn would count as interrupted.
+                hook("Stop", vault, page, "a")
             for name in ("UserPromptSubmit", "PostToolUse", "Stop"):
                 runs["outside a vault"].append(hook(name, code, code / "README.md", "b"))
         for name, results in runs.items():

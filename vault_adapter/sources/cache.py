@@ -76,6 +76,7 @@ class Sources:
         self._read: OrderedDict[str, _Read] = OrderedDict()
         self._size = 0
         self._cited: list[str] = []
+        self._paths: tuple[int, list[str]] | None = None
         self.urls = UrlIndex(vault)
         self.folders = Folders(vault, state_dir and state_dir / "folders")
         self.fetched = FetchRecords(vault)
@@ -100,6 +101,13 @@ class Sources:
         if lookup.lasting:
             known[key] = (found, lookup.signatures)
         return found
+
+    def paths(self) -> list[str]:
+        """List the vault's sources, anew whenever a file has come or gone."""
+        generation = self.vault.files.content_generation
+        if self._paths is None or self._paths[0] != generation:
+            self._paths = generation, self.vault.source_paths()
+        return self._paths[1]
 
     def read(self, path: str) -> Source:
         """Read a source, as the same object while it is unchanged and kept. Raises UnreadableError."""

@@ -6,7 +6,7 @@ from vault_adapter.files.listing import fold_name
 
 _SUBJECT_AT = {"file": 1, "text": 1, "lines": 1, "link": 2, "source": 3}
 
-SOURCE_KINDS = ("source", "sources", "fetched", "folder")
+SOURCE_KINDS = ("source", "sources", "names", "fetched", "folder")
 """The kinds of dependency that any new, changed or removed source may overturn, whatever its name."""
 
 

@@ -102,6 +102,12 @@ class TrackedVault:
         self._note("sources", hashlib.sha256(listing.encode()).hexdigest()[:16])
         return paths
 
+    def source_names(self) -> list[str]:
+        """List every source, for a caller that depends only on their names. That is much quicker."""
+        paths = self.sources.paths()
+        self._note("names", hashlib.sha256("\n".join(paths).encode(errors="replace")).hexdigest()[:16])
+        return paths
+
     def holds(self, noted: str) -> bool:
         """Say whether a recorded look-up still gives the same answer."""
         return self.ask_again(noted) == noted
@@ -127,6 +133,8 @@ class TrackedVault:
                 again.fetch_record(parts[0])
             elif kind == "sources":
                 again.source_paths()
+            elif kind == "names":
+                again.source_names()
         return next(iter(again.dependencies), "")
 
     def _note(self, kind: str, *parts: str) -> None:

@@ -61,7 +61,7 @@ def _fixes(page: Page, view: TrackedVault, target: Target, spans: list[Span]) ->
     if view.locate(target, page.path).via:
         return
     vault = view.vault
-    candidates = [*vault.files.named(posixpath.basename(target.value)), *view.source_paths()]
+    candidates = [*vault.files.named(posixpath.basename(target.value)), *view.source_names()]
     if target.kind == "page":
         candidates += vault.pages()
     for path in _nearest(target.value, candidates):

@@ -30,7 +30,7 @@ def is_overturned(noted: str, ws: Workspace, past: Workspace) -> bool:
     """Say whether a recorded look-up has another answer now than it had, or leads to a file that changed."""
     kind = noted.partition("\0")[0]
     # All sources are searched only to suggest a repair.
-    if kind == "sources":
+    if kind in ("sources", "names"):
         return False
     now = ws.view().ask_again(noted)
     if now != past.view().ask_again(noted):
