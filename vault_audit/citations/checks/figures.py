@@ -14,7 +14,7 @@ from vault_audit.citations.claims.rival_figures import correction, rival_of
 from vault_audit.citations.observation import Observation
 from vault_audit.core.document.document import Document
 from vault_audit.core.document.sentence import Sentence
-from vault_audit.core.document.stance import is_an_open_question, is_example, is_under_an_example
+from vault_audit.core.document.stance import is_example, is_under_an_example
 from vault_audit.core.finding import Code, Example, Fix
 from vault_audit.core.reasons import Reason
 from vault_audit.core.text.amounts import with_implied
@@ -127,12 +127,6 @@ def _report(
         excuse = "It may only be the year in which the page or its source was written."
     elif is_example(sentence, figure.start) and not copies_an_example:
         excuse = "It may be only an example."
-    elif (
-        is_an_open_question(sentence)
-        and not is_replaced
-        and not cover.markers_in((sentence.start, sentence.stop))
-    ):
-        excuse = "It may be only the writer's own remark."
     elif _is_in_code(cover, sentence, figure) and not is_replaced:
         excuse = "It may only describe the page's own code."
     else:
