@@ -147,10 +147,13 @@ def test_a_judge_that_always_says_yes_clears_no_flag_of_code(audited):
     check()
 
 
-OBSERVATIONS = st.builds(
-    Observation,
-    verdict=st.sampled_from(["supported", "partial", "unsupported", "unchecked"]),
-    judge=st.sampled_from(["code", "local", "a large model"]),
+# `st.builds` would fill the other fields at random, and a finding at `info` makes a flag a mere doubt.
+OBSERVATIONS = st.sampled_from(
+    [
+        Observation(verdict, judge=judge)
+        for verdict in ("supported", "partial", "unsupported", "unchecked")
+        for judge in ("code", "local", "a large model")
+    ]
 )
 
 
