@@ -50,7 +50,7 @@ def command(
         markings = gates.mark(pages, default_verifier(ws) if verifier is None else verifier)
     if output == "json":
         print_json("mark-verified", {"pages": [marking.to_json() for marking in markings]})
-    if output == "text":
+    else:
         for marking in markings:
             if marking.confidence:
                 done = (

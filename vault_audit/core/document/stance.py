@@ -46,9 +46,7 @@ def is_disowned(document: Document, sentence: Sentence) -> bool:
 def is_example(sentence: Sentence, at: int) -> bool:
     """Tell whether a sentence, its heading or a made-up request in quote marks shows an example at `at`."""
     words = sentence.visible
-    if _EXAMPLE.search(words, 0, at) or sentence.block.callout == "example":
-        return True
-    if is_under_an_example(sentence):
+    if _EXAMPLE.search(words, 0, at) or sentence.block.callout == "example" or is_under_an_example(sentence):
         return True
     return any(found.start() < at < found.end() for found in _SET_APART.finditer(words))
 

@@ -78,8 +78,10 @@ def _kind(text: str, word: str, start: int) -> NameKind | None:
     if kind != "proper":
         return kind
     # Any word has a capital where it opens a sentence or a cell, or stands in a label, a term or a title.
-    label = _LABEL.match(text) if start else None
-    if not start or (label and start < label.end()):
+    if not start:
+        return None
+    label = _LABEL.match(text)
+    if label and start < label.end():
         return None
     follows_a_word = text[start - 1] == " " and text[start - 2].isalpha()
     if not follows_a_word and _OPENS.search(text, 0, start):
